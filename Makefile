@@ -1,0 +1,59 @@
+# The settings and rules that all parts share. Each part keeps its own in a .mk file beside it.
+
+VERSION   := $(shell sed -n 's/^.define EVSPEC_VERSION "\(.*\)"/\1/p' include/evspec/base.h)
+SOVERSION := 0
+
+BUILD      ?= build
+PREFIX     ?= /usr/local
+BINDIR     ?= $(PREFIX)/bin
+LIBDIR     ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR    ?= $(PREFIX)/share
+MANDIR     ?= $(DATADIR)/man
+
+CFLAGS     ?= -O2 -g
+CLANG      ?= clang
+OBJCOPY    ?= objcopy
+PKG_CONFIG ?= pkg-config
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef \
+	$(if $(WERROR),-Werror)
+OUR_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -I$(BUILD)/gen
+COMPILE = $(CC) $(OUR_CPPFLAGS) $(PART_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+
+# pkg-config is asked only when a recipe runs, so after `deps`.
+pkg_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $1))
+pkg_libs   = $(shell $(PKG_CONFIG) --libs $1)
+objects    = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+say        = $(if $(V),,@printf '  %-7s %s\n' '$1' '$@';)
+
+# Debian packages, which the parts add to: to build, for `make check`, and for the rest of CI.
+BUILD_PACKAGES := gcc libc6-dev make pkg-config
+CHECK_PACKAGES :=
+CI_PACKAGES    :=
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SUFFIXES:
+.PHONY: all clean deps deps-ci install
+all:
+
+# Whatever shares a command line with `deps` waits for it, under -j too.
+AFTER_DEPS := $(filter deps deps-ci,$(MAKECMDGOALS))
+
+$(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(call say,CC)$(COMPILE) -MMD -MP -c -o $@ $<
+
+include src/lib.mk src/bpf-loader/lib.mk tools/tool.mk tests/tests.mk
+include $(wildcard tools/*/*.mk tests/*/*.mk Documentation/*.mk)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+deps:
+	@tools/build/packages install $(BUILD_PACKAGES) $(CHECK_PACKAGES)
+
+deps-ci:
+	@tools/build/packages install $(BUILD_PACKAGES) $(CHECK_PACKAGES) $(CI_PACKAGES)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,13 @@
+/* evspec.h: Linux perf's event language, from a string to counting.
+ * <evspec/base.h> states the rules on errors, options, ownership and threads. */
+#ifndef EVSPEC_EVSPEC_H
+#define EVSPEC_EVSPEC_H
+
+#include <evspec/base.h>
+#include <evspec/cpus.h>
+#include <evspec/diag.h>
+#include <evspec/object.h>
+#include <evspec/open.h>
+#include <evspec/resolve.h>
+
+#endif

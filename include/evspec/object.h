@@ -1,0 +1,60 @@
+/* object.h: the BPF objects that a spec names, and their map terms. libevspec only parses them;
+ * libevspec-bpf loads them. The rules of <evspec/base.h> apply. */
+#ifndef EVSPEC_OBJECT_H
+#define EVSPEC_OBJECT_H
+
+#include <evspec/resolve.h>
+
+EVSPEC_BEGIN_DECLS
+
+/* Slots `first` to `last`, both included. */
+struct evspec_range {
+	uint64_t first;
+	uint64_t last;
+	struct evspec_span span;
+};
+
+/* `maps:NAME.value[...]=N` or `maps:NAME.event[...]=EVENT`. Spans point into the object's text.
+ * The library may add members at the end. */
+struct evspec_map_term {
+	const char *map;
+	struct evspec_span map_span;
+	const struct evspec_range *ranges; /* NULL for every slot */
+	size_t range_count;
+	const char *event; /* NULL for a `value` term */
+	uint64_t value;
+	struct evspec_span value_span;
+	struct evspec_span span;
+};
+
+/* The library may add members at the end. */
+struct evspec_object {
+	const char *path;
+	size_t source;	  /* which of the specs named it */
+	const char *text; /* that spec */
+	struct evspec_span path_span;
+	struct evspec_span span;
+};
+
+/* The objects of a list that was resolved with EVSPEC_RESOLVE_OBJECTS, and each one's map terms
+ * in the order written; NULL past the last. They live as long as the list. */
+const struct evspec_object *evspec_list_object(const struct evspec_list *list, size_t i);
+const struct evspec_map_term *evspec_object_map_term(const struct evspec_object *object, size_t i);
+
+/* One event of an object, as its loader found it. */
+struct evspec_expansion {
+	size_t object;	  /* the object's index */
+	const char *spec; /* one event, such as "sched:sched_switch" or "tracepoint/config=310/" */
+	const char *name; /* what to call it unless the object has a `name` term; may be NULL */
+};
+
+/* Resolves the specs of `list` again, into a new list in which each object's events stand where
+ * the object stood, with its built-in terms, modifiers, group and span. */
+int evspec_list_expand(const struct evspec_list *list, const struct evspec_expansion *expansions,
+		       size_t count, struct evspec_list **expanded, struct evspec_diag **diag);
+/* The index of the expansion that gave the event, or EVSPEC_NONE. */
+size_t evspec_event_expansion(const struct evspec_event *event);
+
+EVSPEC_END_DECLS
+
+#endif

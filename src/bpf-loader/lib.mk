@@ -1,0 +1,25 @@
+# libevspec-bpf. Files named *.bpf.c are BPF programs, which have rules of their own.
+
+BUILD_PACKAGES += clang libbpf-dev libelf-dev zlib1g-dev
+
+BPF_MODULES := libbpf libelf zlib
+BPF_NEEDS   := program:$(CLANG):clang module:libbpf:libbpf-dev module:libelf:libelf-dev \
+	module:zlib:zlib1g-dev
+BPF_SOURCES := $(filter-out %.bpf.c,$(wildcard src/bpf-loader/*.c src/bpf-loader/*/*.c))
+BPF_OBJECTS := $(call objects,$(BPF_SOURCES))
+BPF_FLAGS = -Isrc/bpf-loader -fPIC $(call pkg_cflags,$(BPF_MODULES))
+
+$(BPF_OBJECTS): PART_FLAGS = $(BPF_FLAGS)
+$(BPF_OBJECTS): | needs
+
+ifneq ($(BPF_SOURCES),)
+BPF_ARCHIVE := $(BUILD)/libevspec-bpf.a
+$(BUILD)/libevspec-bpf.a: $(BPF_OBJECTS)
+$(BUILD)/libevspec-bpf.so.$(VERSION): private PART_LIBS = $(call pkg_libs,$(BPF_MODULES))
+$(BUILD)/libevspec-bpf.so.$(VERSION): $(BPF_OBJECTS) $(BUILD)/libevspec.so \
+	src/bpf-loader/libevspec-bpf.map
+
+all: $(BUILD)/libevspec-bpf.a $(BUILD)/libevspec-bpf.so
+endif
+
+include $(wildcard src/bpf-loader/*/*.mk)

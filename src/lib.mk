@@ -1,0 +1,50 @@
+# libevspec, and the rules for packing a library that libevspec-bpf shares.
+
+BUILD_PACKAGES += flex bison
+
+need = PKG_CONFIG='$(PKG_CONFIG)' tools/build/packages need $1
+
+LIB_SOURCES   := $(filter-out src/bpf-loader/%,$(wildcard src/*/*.c))
+LIB_GENERATED := $(patsubst lexer/%.l,%.lex,$(wildcard lexer/*.l)) \
+	$(patsubst grammar/%.y,%.tab,$(wildcard grammar/*.y))
+LIB_GENERATED_HEADERS := $(LIB_GENERATED:%=$(BUILD)/gen/%.h)
+LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(LIB_GENERATED:%=$(BUILD)/obj/gen/%.o)
+LIB_FLAGS = -Isrc -fPIC -fno-semantic-interposition \
+	-DEVSPEC_TABLES_PATH='"$(DATADIR)/evspec/tables"'
+
+$(LIB_OBJECTS): PART_FLAGS = $(LIB_FLAGS)
+$(LIB_OBJECTS): | $(LIB_GENERATED_HEADERS)
+
+$(BUILD)/gen/%.lex.c $(BUILD)/gen/%.lex.h: lexer/%.l | $(AFTER_DEPS)
+	@$(call need,program:flex:flex program:bison:bison)
+	@mkdir -p $(@D)
+	$(call say,FLEX)flex -o $(@D)/$*.lex.c --header-file=$(@D)/$*.lex.h $<
+
+$(BUILD)/gen/%.tab.c $(BUILD)/gen/%.tab.h: grammar/%.y | $(AFTER_DEPS)
+	@$(call need,program:flex:flex program:bison:bison)
+	@mkdir -p $(@D)
+	$(call say,BISON)bison -Wall -o $(@D)/$*.tab.c --defines=$(@D)/$*.tab.h $<
+
+$(BUILD)/obj/gen/%.o: $(BUILD)/gen/%.c
+	@mkdir -p $(@D)
+	$(call say,CC)$(COMPILE) -MMD -MP -c -o $@ $<
+
+# The objects are merged first, so that only the public names stay global.
+$(BUILD)/%.a:
+	$(call say,AR)$(CC) -r -nostdlib -o $(BUILD)/obj/$*.o $^ && \
+	$(OBJCOPY) --wildcard --keep-global-symbol='evspec_*' $(BUILD)/obj/$*.o && \
+	rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/$*.o
+
+$(BUILD)/%.so.$(VERSION):
+	$(call say,LINK)$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,$*.so.$(SOVERSION) \
+		-Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) $(PART_LIBS)
+
+$(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
+	@ln -sf $(<F) $@.$(SOVERSION) && ln -sf $(<F) $@
+
+$(BUILD)/libevspec.a: $(LIB_OBJECTS)
+$(BUILD)/libevspec.so.$(VERSION): $(LIB_OBJECTS) src/libevspec.map
+
+.PHONY: libevspec
+libevspec: $(BUILD)/libevspec.a $(BUILD)/libevspec.so
+all: libevspec

@@ -1,0 +1,37 @@
+# `make check`: cmocka programs from tests/unit, then the bats files of tests/cli and tests/live.
+
+CHECK_PACKAGES += bats libcmocka-dev linux-perf jq strace
+
+UNIT_TESTS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
+TEST_FLAGS = -Isrc -Isrc/bpf-loader -Itests $(TOOL_FLAGS) $(call pkg_cflags,cmocka)
+
+$(BUILD)/obj/tests/%.o: PART_FLAGS = $(TEST_FLAGS)
+
+# Every object but main(), so that a test can reach internal names too.
+$(BUILD)/tests/internals.a: $(filter-out %/tools/main.o,$(TOOL_OBJECTS)) $(BPF_OBJECTS) \
+		$(LIB_OBJECTS)
+	@mkdir -p $(@D)
+	$(call say,AR)rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/tests/internals.a
+	@mkdir -p $(@D)
+	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
+		-Wl,--as-needed $(TOOL_LIBS) $(call pkg_libs,cmocka) $(PART_LIBS)
+
+# Workloads ignore CFLAGS: a sanitizer would change the faults, calls and stacks that tests count.
+PROGRAM_FLAGS = -O1 -g -fno-omit-frame-pointer -pthread
+$(BUILD)/tests/programs/%: tests/programs/%.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(call say,CC)$(CC) $(OUR_CPPFLAGS) $(WARNINGS) $(PROGRAM_FLAGS) -o $@ $<
+
+.PHONY: check check-build check-unit check-bats
+check-build: all $(UNIT_TESTS) $(TEST_PROGRAMS)
+
+check-unit: check-build
+	@for test in $(abspath $(UNIT_TESTS)); do BUILD=$(abspath $(BUILD)) $$test || exit; done
+
+check-bats: check-unit
+	BUILD=$(abspath $(BUILD)) bats --print-output-on-failure $(wildcard tests/cli tests/live)
+
+check: check-bats

@@ -1,0 +1,22 @@
+/* machine.h: a libevspec context as the tool's options describe it. */
+#ifndef TOOL_MACHINE_H
+#define TOOL_MACHINE_H
+
+#include <evspec/evspec.h>
+
+/* The user's own vendor tables file, whether or not it exists; NULL without a home. Free it. */
+char *user_tables_path(void);
+
+/* `sysroot` and `tables` are the options' values, or NULL. Returns as evspec_ctx_new() does. */
+int machine_open(const char *sysroot, const char *tables, struct evspec_ctx **ctx,
+		 struct evspec_diag **diag);
+
+/* If *diag says that the running machine's tracefs is not mounted, and mounting it works, frees
+ * the diagnostic and returns true: try again. */
+bool machine_mend_tracefs(struct evspec_ctx *ctx, struct evspec_diag **diag);
+
+/* evspec_resolve_all() with BPF objects allowed, and tracefs mounted if need be. */
+int machine_resolve(struct evspec_ctx *ctx, const char *const *specs, size_t count, uint64_t flags,
+		    struct evspec_list **list, struct evspec_diag **diag);
+
+#endif

@@ -1,0 +1,106 @@
+/* message.c: the tool's own messages. */
+#include "common/message.h"
+
+#include "common/memory.h"
+#include "common/text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+int verbosity;
+
+bool wants_colour(FILE *stream)
+{
+	const char *no_colour = getenv("NO_COLOR");
+	const char *terminal = getenv("TERM");
+
+	if ((no_colour && *no_colour) || (terminal && !strcmp(terminal, "dumb")))
+		return false;
+	return isatty(fileno(stream));
+}
+
+EVSPEC_PRINTF(3, 0)
+static void say(const char *label, const char *colour, const char *format, va_list args)
+{
+	char *raw;
+	char *text = printable(allocated(vasprintf(&raw, format, args) < 0 ? NULL : raw));
+
+	if (wants_colour(stderr))
+		fprintf(stderr, "\033[1;%sm%s:\033[0m %s\n", colour, label, text);
+	else
+		fprintf(stderr, "%s: %s\n", label, text);
+	free(text);
+	free(raw);
+}
+
+#define SAY(label, colour, format)                                                                 \
+	do {                                                                                       \
+		va_list args;                                                                      \
+		va_start(args, format);                                                            \
+		say(label, colour, format, args);                                                  \
+		va_end(args);                                                                      \
+	} while (0)
+
+int fail(const char *format, ...)
+{
+	SAY("error", "31", format);
+	return EXIT_FAILURE;
+}
+
+int fail_usage(const char *format, ...)
+{
+	SAY("error", "31", format);
+	return EXIT_USAGE;
+}
+
+void hint(const char *format, ...)
+{
+	SAY("hint", "32", format);
+}
+
+void warning(const char *format, ...)
+{
+	SAY("warning", "33", format);
+}
+
+void note(const char *format, ...)
+{
+	if (verbosity >= 0)
+		SAY("note", "36", format);
+}
+
+void show_diag(const struct evspec_diag *diag)
+{
+	if (verbosity < 0 && evspec_code_severity(evspec_diag_code(diag)) == EVSPEC_NOTE)
+		return;
+
+	unsigned int flags = wants_colour(stderr) ? EVSPEC_FORMAT_COLOUR : 0;
+	size_t size = evspec_diag_format(diag, flags, NULL, 0) + 1;
+	char *text = xcalloc(size, 1);
+
+	evspec_diag_format(diag, flags, text, size);
+	fputs(text, stderr);
+	free(text);
+}
+
+int status_of_diag(const struct evspec_diag *diag)
+{
+	switch (evspec_diag_code(diag)) {
+	case EVSPEC_E_LIMIT:
+	case EVSPEC_E_SYNTAX ... EVSPEC_E_NO_CPUS:
+	case EVSPEC_E_OBJECT_REFUSED:
+	case EVSPEC_E_MANY_EVENTS:
+		return EXIT_USAGE;
+	default:
+		return EXIT_FAILURE;
+	}
+}
+
+int fail_with_diag(struct evspec_diag *diag)
+{
+	int status = status_of_diag(diag);
+
+	show_diag(diag);
+	evspec_diag_free(diag);
+	return status;
+}

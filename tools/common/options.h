@@ -1,0 +1,41 @@
+/* options.h: getopt_long() and --help from one table. */
+#ifndef TOOL_OPTIONS_H
+#define TOOL_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Keys from here up have no short form. Each table of a command needs its own range. */
+#define OPTION_LONG_ONLY 256
+
+/* A table ends with a row of zeros. */
+struct option_row {
+	int key;	      /* the short option's letter, or OPTION_LONG_ONLY and up */
+	const char *name;     /* the long option, or NULL */
+	const char *argument; /* "FILE"; "[LEVEL]" if it is optional; NULL if there is none */
+	const char *help;     /* NULL: an option of perf's that we lack, and refuse by name */
+};
+
+struct option_table {
+	const struct option_row *rows;
+	/* Returns 0, or shows an error and returns the exit status. */
+	int (*take)(void *state, int key, const char *argument);
+	void *state;
+};
+
+struct command_syntax {
+	const char *usage;		   /* "[OPTION...] [--] COMMAND" */
+	const struct option_table *tables; /* ends with a table of zeros */
+	bool runs_workload;		   /* options end at the first other word */
+};
+
+/* Returns true to go on, with the other words from argv[optind]. Returns false after --help or
+ * an error, with the exit status in *status. */
+bool options_parse(const struct command_syntax *syntax, int argc, char **argv, int *status);
+
+/* Reads a decimal or 0x number from `min` to `max`, or shows an error that names `option` and
+ * returns the exit status. */
+int option_number(const char *option, const char *text, uint64_t min, uint64_t max,
+		  uint64_t *value);
+
+#endif

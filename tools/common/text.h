@@ -1,0 +1,21 @@
+/* text.h: keep other people's bytes harmless on a terminal and in JSON. */
+#ifndef TOOL_TEXT_H
+#define TOOL_TEXT_H
+
+#include <stdio.h>
+
+struct json_object;
+
+/* A copy in which control characters and broken UTF-8 are escaped, as "\x1b". Free it. */
+char *printable(const char *text);
+/* Writes what printable() gives. */
+void put_printable(const char *text, FILE *out);
+
+/* A copy in which each byte of broken UTF-8 has become U+FFFD. Free it. */
+char *valid_utf8(const char *text);
+/* A JSON string of valid_utf8(text), or JSON null for NULL. */
+struct json_object *json_text(const char *text);
+/* Writes the object on one line, and releases it. */
+void put_json(struct json_object *object, FILE *out);
+
+#endif

@@ -1,0 +1,42 @@
+/* selection.h: the events that -e and --filter select, for record and stat alike. It hides BPF
+ * objects and filters from both. Calls that return int show their own errors, and return 0 or the
+ * exit status. */
+#ifndef TOOL_SELECTION_H
+#define TOOL_SELECTION_H
+
+#include "common/options.h"
+
+#include <evspec/evspec.h>
+
+enum selection_use { SELECT_FOR_SAMPLING, SELECT_FOR_COUNTING };
+
+struct selection;
+
+struct selection *selection_new(enum selection_use use);
+/* Removes probes and programs. Close the counters first. */
+void selection_free(struct selection *selection);
+
+/* -e, --filter, --tables and the BPF options. Its long-only keys start at 1024. */
+struct option_table selection_options(struct selection *selection);
+bool selection_is_empty(const struct selection *selection);
+/* As one more -e. The text must outlive the selection. */
+void selection_add(struct selection *selection, const char *spec);
+
+/* Resolves the specs, parses the filters, loads the BPF objects and shows the notes. It comes
+ * before the workload is forked and before any output is touched. */
+int selection_prepare(struct selection *selection);
+/* The events to open, those of BPF objects included. */
+const struct evspec_list *selection_list(const struct selection *selection);
+/* The last step of evspec_open()'s `configure`: adds what filters and programs need. */
+void selection_adjust(const struct selection *selection, size_t event,
+		      struct perf_event_attr *attr);
+/* Attaches programs and filters to counters that are open but not yet running. `opts` is what
+ * they were opened with. It may be called again for new counters, once the old ones are closed. */
+int selection_attach(struct selection *selection, const struct evspec_open_opts *opts,
+		     struct evspec_counters *counters);
+/* Call it a few times a second while the events run. */
+void selection_tick(struct selection *selection);
+/* Once the events are stopped: prints the maps, and how many samples the filters dropped. */
+int selection_finish(struct selection *selection);
+
+#endif

@@ -1,0 +1,23 @@
+# evsel-tool. It holds its own copy of our libraries, so that it runs from wherever it is put.
+
+BUILD_PACKAGES += libdw-dev libtraceevent-dev libzstd-dev libjson-c-dev
+
+TOOL_MODULES := $(BPF_MODULES) libdw libtraceevent libzstd json-c
+TOOL_NEEDS   := module:libdw:libdw-dev module:libtraceevent:libtraceevent-dev \
+	module:libzstd:libzstd-dev module:json-c:libjson-c-dev
+TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
+TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
+TOOL_FLAGS = -Itools $(call pkg_cflags,$(TOOL_MODULES))
+TOOL_LIBS  = $(call pkg_libs,$(TOOL_MODULES)) -lm
+
+$(TOOL_OBJECTS): PART_FLAGS = $(TOOL_FLAGS)
+$(TOOL_OBJECTS): | needs
+
+.PHONY: needs
+needs: | $(AFTER_DEPS)
+	@$(call need,program:$(PKG_CONFIG):pkg-config $(BPF_NEEDS) $(TOOL_NEEDS))
+
+$(BUILD)/evsel-tool: $(TOOL_OBJECTS) $(BPF_ARCHIVE) $(BUILD)/libevspec.a
+	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(TOOL_LIBS)
+
+all: $(BUILD)/evsel-tool
