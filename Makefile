@@ -50,10 +50,10 @@ include $(wildcard tools/*/*.mk tests/*/*.mk Documentation/*.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 deps:
-	@tools/build/packages install $(BUILD_PACKAGES) $(CHECK_PACKAGES)
+	@tools/scripts/packages install $(BUILD_PACKAGES) $(CHECK_PACKAGES)
 
 deps-ci:
-	@tools/build/packages install $(BUILD_PACKAGES) $(CHECK_PACKAGES) $(CI_PACKAGES)
+	@tools/scripts/packages install $(BUILD_PACKAGES) $(CHECK_PACKAGES) $(CI_PACKAGES)
 
 clean:
 	rm -rf $(BUILD)

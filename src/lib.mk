@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES += flex bison
 
-need = PKG_CONFIG='$(PKG_CONFIG)' tools/build/packages need $1
+need = PKG_CONFIG='$(PKG_CONFIG)' tools/scripts/packages need $1
 
 LIB_SOURCES   := $(filter-out src/bpf-loader/%,$(wildcard src/*/*.c))
 LIB_GENERATED := $(patsubst lexer/%.l,%.lex,$(wildcard lexer/*.l)) \
