@@ -1,0 +1,190 @@
+/* options.c: the options that choose a target, and what they add up to. */
+#include "common/memory.h"
+#include "common/message.h"
+#include "target/state.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { KEY_INHERIT = 768 };
+
+static const struct option_row rows[] = {
+	{ 'p', "pid", "PID,...", "watch running processes, with all their threads" },
+	{ 't', "tid", "TID,...", "watch running threads" },
+	{ 'a', "all-cpus", NULL, "watch every task on every CPU" },
+	{ 'C', "cpu", "LIST", "watch these CPUs, such as 0,2-3" },
+	{ 'G', "cgroup", "NAME,...", "confine the events before it to cgroups" },
+	{ 'i', "no-inherit", NULL, "do not follow new threads and children" },
+	{ KEY_INHERIT, "inherit", NULL, "follow them" },
+	{ 'D', "delay", "MS", "start the events this many milliseconds late" },
+	{ 0 },
+};
+
+struct target *target_new(void)
+{
+	struct target *target = xcalloc(1, sizeof(*target));
+
+	workload_init(&target->workload);
+	return target;
+}
+
+void target_free(struct target *target)
+{
+	if (!target)
+		return;
+	workload_end(&target->workload);
+	for (size_t i = 0; i < target->named_count; i++)
+		if (target->named[i].watch >= 0)
+			close(target->named[i].watch);
+	free(target->named);
+	evspec_cpus_free(target->cpus);
+	cgroups_clear(&target->cgroups);
+	tasks_clear(&target->tasks);
+	free(target->tids);
+	free(target->fds);
+	free(target);
+}
+
+/* White space separates too, so that -p "$(pgrep name)" works. */
+static int take_tasks(struct target *target, const char *text, bool whole_process)
+{
+	const char *option = whole_process ? "-p" : "-t";
+	char *copy = xstrdup(text), *rest = copy;
+	size_t before = target->named_count;
+	int status = 0;
+	uint64_t id;
+
+	for (const char *word; !status && (word = strsep(&rest, ", \t\r\n"));)
+		if (*word && !(status = option_number(option, word, 1, INT_MAX, &id)))
+			APPEND(target->named, target->named_count) =
+				(struct named_task){ (int)id, whole_process, -1 };
+	free(copy);
+	if (!status && target->named_count == before)
+		return fail_usage("%s needs at least one number", option);
+	return status;
+}
+
+static int take_cpus(struct target *target, const char *text)
+{
+	struct evspec_diag *diag;
+
+	evspec_cpus_free(target->cpus);
+	target->cpus = NULL;
+	if (evspec_cpus_parse(text, &target->cpus, &diag))
+		return fail_with_diag(diag);
+	return evspec_cpus_count(target->cpus) ? 0 : fail_usage("-C needs at least one CPU");
+}
+
+static int take_delay(struct target *target, const char *text)
+{
+	uint64_t delay;
+
+	if (!strcmp(text, "-1"))
+		return fail_usage(
+			"-D -1 waits for perf's --control, which evsel-tool does not have");
+
+	int status = option_number("-D", text, 0, INT_MAX, &delay);
+
+	if (!status)
+		target->delay_ms = delay;
+	return status;
+}
+
+static int take(void *state, int key, const char *argument)
+{
+	struct target *target = state;
+
+	switch (key) {
+	case 'p':
+	case 't':
+		return take_tasks(target, argument, key == 'p');
+	case 'a':
+		target->all_cpus = true;
+		return 0;
+	case 'C':
+		return take_cpus(target, argument);
+	case 'G':
+		cgroups_add(&target->cgroups, argument, target->spec_count);
+		return 0;
+	case 'D':
+		return take_delay(target, argument);
+	default:
+		target->no_inherit = key == 'i';
+		target->inherit_is_chosen = true;
+		return 0;
+	}
+}
+
+struct option_table target_options(struct target *target)
+{
+	return (struct option_table){ rows, take, target };
+}
+
+static int take_event_option(void *state, int key, const char *argument)
+{
+	struct target *target = state;
+
+	target->spec_count += key == 'e';
+	return target->events.take(target->events.state, key, argument);
+}
+
+struct option_table target_follow_events(struct target *target, struct option_table events)
+{
+	target->events = events;
+	return (struct option_table){ events.rows, take_event_option, target };
+}
+
+int target_set_command(struct target *target, char **command)
+{
+	target->workload.argv = command && command[0] ? command : NULL;
+	if (target->all_cpus && target->named_count)
+		return fail_usage("-a watches every task, so it cannot go with -p or -t");
+	if (target->cgroups.name_count && !target_is_system_wide(target))
+		return fail_usage("-G watches CPUs, not tasks: use it with -a or -C");
+	return 0;
+}
+
+bool target_has_command(const struct target *target)
+{
+	return target->workload.argv;
+}
+
+bool target_is_system_wide(const struct target *target)
+{
+	return !target->named_count &&
+	       (target->all_cpus || target->cpus || !target_has_command(target));
+}
+
+bool target_is_command(const struct target *target)
+{
+	return !target->named_count && !target_is_system_wide(target);
+}
+
+bool target_is_threads(const struct target *target)
+{
+	for (size_t i = 0; i < target->named_count; i++)
+		if (target->named[i].whole_process)
+			return false;
+	return target->named_count;
+}
+
+bool target_inherit_is_chosen(const struct target *target)
+{
+	return target->inherit_is_chosen;
+}
+
+void target_stop_inheriting(struct target *target)
+{
+	target->no_inherit = true;
+}
+
+unsigned int target_delay_ms(const struct target *target)
+{
+	return target->delay_ms;
+}
+
+void target_divert_output(struct target *target)
+{
+	target->workload.output_to_stderr = true;
+}

@@ -1,0 +1,321 @@
+/* run.c: open events on a target, start it, and notice when it ends. */
+#include "common/memory.h"
+#include "common/message.h"
+#include "target/signals.h"
+#include "target/state.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define NS_PER_MS	  1000000
+#define TASK_CHECK_MS	  50
+#define OPEN_ATTEMPTS	  8
+#define SPARE_DESCRIPTORS 256
+
+static int check_cpus(const struct target *target, struct evspec_ctx *ctx)
+{
+	struct evspec_cpus *online;
+	struct evspec_diag *diag;
+	int cpu = -1, status = 0;
+
+	if (!target->cpus)
+		return 0;
+	if (evspec_ctx_online_cpus(ctx, &online, &diag))
+		return fail_with_diag(diag);
+	while ((cpu = evspec_cpus_next(target->cpus, cpu)) >= 0 && !evspec_cpus_has(online, cpu))
+		;
+	if (cpu < 0)
+		status = fail_usage("-C %s names no online CPU; these are online: %s",
+				    evspec_cpus_text(target->cpus), evspec_cpus_text(online));
+	for (cpu = -1; !status && (cpu = evspec_cpus_next(target->cpus, cpu)) >= 0;) {
+		if (!evspec_cpus_has(online, cpu)) {
+			warning("-C %s is cut to the CPUs that are online: %s",
+				evspec_cpus_text(target->cpus), evspec_cpus_text(online));
+			break;
+		}
+	}
+	evspec_cpus_free(online);
+	return status;
+}
+
+/* Returns a named task that does not exist, or NULL. */
+static const struct named_task *list_named_tasks(const struct target *target,
+						 struct task_list *list)
+{
+	const struct named_task *missing = NULL;
+
+	for (size_t i = 0; i < target->named_count; i++) {
+		const struct named_task *named = &target->named[i];
+
+		if (!(named->whole_process ? tasks_add_process : tasks_add_thread)(list, named->id))
+			missing = named;
+	}
+	tasks_sort(list);
+	return missing;
+}
+
+static int find_tasks(struct target *target)
+{
+	tasks_clear(&target->tasks);
+	if (target_is_command(target)) {
+		struct task task = { target->workload.pid, target->workload.pid, "" };
+
+		snprintf(task.name, sizeof(task.name), "%s", basename(target->workload.argv[0]));
+		APPEND(target->tasks.items, target->tasks.count) = task;
+	}
+	for (size_t i = 0; i < target->named_count; i++)
+		if (target->named[i].watch < 0)
+			target->named[i].watch =
+				task_watch(target->named[i].id, target->named[i].whole_process);
+
+	const struct named_task *missing = list_named_tasks(target, &target->tasks);
+
+	if (missing)
+		return fail("no %s %d is running", missing->whole_process ? "process" : "thread",
+			    missing->id);
+	target->tids = xreallocarray(target->tids, target->tasks.count + 1, sizeof(int));
+	for (size_t i = 0; i < target->tasks.count; i++)
+		target->tids[i] = target->tasks.items[i].tid;
+	return 0;
+}
+
+/* A thread born while the events were being opened may or may not have inherited them. */
+static bool threads_were_born(const struct target *target)
+{
+	struct task_list now = { 0 };
+	bool born = false;
+
+	list_named_tasks(target, &now);
+	for (size_t i = 0; i < now.count; i++)
+		born |= !tasks_has(&target->tasks, &now.items[i]);
+	tasks_clear(&now);
+	return born;
+}
+
+static void raise_descriptor_limit(const struct target *target, const struct evspec_list *list)
+{
+	struct rlimit limit;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+
+	/* One more event than the list has, for record's own. */
+	rlim_t wanted = (evspec_list_count(list) + 1) * (target->tasks.count + 1) *
+				sysconf(_SC_NPROCESSORS_CONF) +
+			SPARE_DESCRIPTORS;
+
+	/* Only root may pass the hard limit. */
+	if (wanted > limit.rlim_max &&
+	    !setrlimit(RLIMIT_NOFILE, &(struct rlimit){ wanted, wanted }))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static void fill_opts(const struct target *target, struct evspec_open_opts *opts)
+{
+	if (target_is_system_wide(target))
+		opts->flags |= EVSPEC_OPEN_SYSTEM_WIDE;
+	else if (!target->no_inherit)
+		opts->flags |= EVSPEC_OPEN_INHERIT;
+	if (target_is_command(target) && !target->delay_ms)
+		opts->flags |= EVSPEC_OPEN_ON_EXEC;
+	opts->tasks = target->tasks.count ? target->tids : NULL;
+	opts->task_count = target->tasks.count;
+	opts->cpus = target->cpus;
+	opts->cgroups = (const char *const *)target->cgroups.paths;
+}
+
+static int prepare(struct target *target, const struct evspec_list *list)
+{
+	int status = check_cpus(target, evspec_list_ctx(list));
+
+	if (!status)
+		status = cgroups_assign(&target->cgroups, list);
+	if (!status && signals_catch())
+		status = fail("cannot watch for signals: %s", strerror(errno));
+	if (!status && target_has_command(target) && !target->workload.pid)
+		status = workload_fork(&target->workload);
+	return status;
+}
+
+int target_open(struct target *target, const struct evspec_list *list,
+		struct evspec_open_opts *opts, struct evspec_counters **counters,
+		struct evspec_diag **refusal)
+{
+	int status = prepare(target, list);
+
+	if (refusal)
+		*refusal = NULL;
+	for (int attempt = 1; !status && !(status = find_tasks(target)); attempt++) {
+		bool is_last = attempt == OPEN_ATTEMPTS || !target->named_count;
+		struct evspec_counters *opened;
+		struct evspec_diag *diag;
+
+		raise_descriptor_limit(target, list);
+		fill_opts(target, opts);
+		if (!evspec_open(list, opts, &opened, &diag)) {
+			if (is_last || !threads_were_born(target)) {
+				*counters = opened;
+				return 0;
+			}
+			evspec_counters_close(opened);
+		} else if (!is_last && evspec_diag_code(diag) == EVSPEC_E_NO_TASK) {
+			evspec_diag_free(diag);
+		} else if (refusal) {
+			*refusal = diag;
+			return status_of_diag(diag);
+		} else {
+			return fail_with_diag(diag);
+		}
+	}
+	return status;
+}
+
+static int start_counters(struct target *target)
+{
+	int error = target->counters ? evspec_counters_enable(target->counters) : 0;
+
+	target->started_ns = monotonic_ns();
+	return error ? fail("cannot start the events: %s", strerror(-error)) : 0;
+}
+
+/* Events with no task, such as an uncore PMU's, are not started by the command's exec. */
+static int start_taskless_counters(struct target *target)
+{
+	const struct evspec_list *list = evspec_counters_list(target->counters);
+
+	for (size_t i = 0; i < evspec_list_count(list); i++) {
+		const struct evspec_descriptor *descriptor;
+
+		for (size_t j = 0;
+		     (descriptor = evspec_counters_descriptor(target->counters, i, j)); j++)
+			if (descriptor->task == -1 &&
+			    ioctl(descriptor->fd, PERF_EVENT_IOC_ENABLE, 0))
+				return fail("cannot start the events: %s", strerror(errno));
+	}
+	return 0;
+}
+
+int target_start(struct target *target, struct evspec_counters *counters)
+{
+	int status = 0;
+
+	target->counters = counters;
+	target->started_ns = 0;
+	target->tasks_ended = target->failed = false;
+	if (signals_interruption())
+		return 128 + signals_interruption();
+	if (!target->delay_ms && !target_is_command(target))
+		status = start_counters(target);
+	else if (!target->delay_ms && counters)
+		status = start_taskless_counters(target);
+	target->launched_ns = target->checked_ns = monotonic_ns();
+	if (!target->delay_ms && target_is_command(target))
+		target->started_ns = target->launched_ns;
+	if (!status && target_has_command(target))
+		status = workload_exec(&target->workload);
+	return status;
+}
+
+static bool named_tasks_ended(const struct target *target)
+{
+	for (size_t i = 0; i < target->named_count; i++)
+		if (!task_has_ended(target->named[i].watch, target->named[i].whole_process))
+			return false;
+	return true;
+}
+
+static uint64_t delay_end_ns(const struct target *target)
+{
+	return target->launched_ns + (uint64_t)target->delay_ms * NS_PER_MS;
+}
+
+static int shorten(int timeout_ms, uint64_t deadline_ns)
+{
+	uint64_t now = monotonic_ns();
+	int left = deadline_ns > now ? (int)((deadline_ns - now - 1) / NS_PER_MS) + 1 : 0;
+
+	return timeout_ms < 0 || left < timeout_ms ? left : timeout_ms;
+}
+
+/* Returns whether a signal came. */
+static bool poll_with_signals(struct target *target, struct pollfd *fds, size_t count,
+			      int timeout_ms)
+{
+	if (count >= target->fd_room) {
+		target->fd_room = count + 1;
+		target->fds = xreallocarray(target->fds, target->fd_room, sizeof(*fds));
+	}
+	for (size_t i = 0; i < count; i++)
+		target->fds[i] = (struct pollfd){ fds[i].fd, fds[i].events, 0 };
+	target->fds[count] = (struct pollfd){ signals_fd(), POLLIN, 0 };
+
+	bool signalled = poll(target->fds, count + 1, timeout_ms) < 0 || target->fds[count].revents;
+
+	for (size_t i = 0; i < count; i++)
+		fds[i].revents = target->fds[i].revents;
+	if (signalled)
+		signals_clear();
+	return signalled;
+}
+
+enum target_state target_wait(struct target *target, struct pollfd *fds, size_t count,
+			      int timeout_ms)
+{
+	uint64_t next_check_ns = target->checked_ns + TASK_CHECK_MS * NS_PER_MS;
+
+	if (target->named_count)
+		timeout_ms = shorten(timeout_ms, next_check_ns);
+	if (!target->started_ns)
+		timeout_ms = shorten(timeout_ms, delay_end_ns(target));
+
+	bool signalled = poll_with_signals(target, fds, count, timeout_ms);
+
+	if (signals_interruption())
+		return TARGET_INTERRUPTED;
+	if (signalled && target_has_command(target) && workload_has_ended(&target->workload))
+		return TARGET_ENDED;
+
+	uint64_t now = monotonic_ns();
+
+	if (!target->started_ns && now >= delay_end_ns(target))
+		target->failed = start_counters(target);
+	if (target->named_count && now >= next_check_ns) {
+		target->checked_ns = now;
+		target->tasks_ended = named_tasks_ended(target);
+	}
+	return target->tasks_ended || target->failed ? TARGET_ENDED : TARGET_RUNNING;
+}
+
+uint64_t target_started_ns(const struct target *target)
+{
+	return target->started_ns;
+}
+
+int target_finish(struct target *target)
+{
+	bool was_timer = target->tasks_ended && !workload_has_ended(&target->workload);
+
+	workload_end(&target->workload);
+	if (target->failed)
+		return EXIT_FAILURE;
+	return was_timer ? 0 : target->workload.status;
+}
+
+const struct rusage *target_rusage(const struct target *target)
+{
+	return target_has_command(target) ? &target->workload.usage : NULL;
+}
+
+const struct task *target_task(const struct target *target, size_t i)
+{
+	return i < target->tasks.count ? &target->tasks.items[i] : NULL;
+}
+
+const char *target_cgroup_name(const struct target *target, size_t event)
+{
+	return event < target->cgroups.event_count ? target->cgroups.event_names[event] : NULL;
+}

@@ -1,0 +1,37 @@
+/* state.h: what the files of this folder share about a target. */
+#ifndef TOOL_TARGET_STATE_H
+#define TOOL_TARGET_STATE_H
+
+#include "target/cgroups.h"
+#include "target/tasks.h"
+#include "target/workload.h"
+
+/* One number of -p or -t. */
+struct named_task {
+	int id;
+	bool whole_process;
+	int watch; /* see task_watch() */
+};
+
+struct target {
+	struct named_task *named;
+	size_t named_count;
+	bool all_cpus;
+	struct evspec_cpus *cpus;
+	struct cgroups cgroups;
+	bool no_inherit, inherit_is_chosen;
+	unsigned int delay_ms;
+	struct option_table events;
+	size_t spec_count;
+	struct workload workload;
+
+	struct task_list tasks;
+	int *tids;
+	struct evspec_counters *counters;
+	uint64_t launched_ns, started_ns, checked_ns;
+	bool tasks_ended, failed;
+	struct pollfd *fds;
+	size_t fd_room;
+};
+
+#endif

@@ -1,0 +1,82 @@
+/* target.h: what record and stat watch: a command, running tasks, CPUs or cgroups.
+ * Calls that return int show their own errors, and return 0 or the exit status.
+ *
+ * A run is target_open(), target_start(), target_wait() until it says that the run is over, and
+ * target_finish(). Runs may follow each other. */
+#ifndef TOOL_TARGET_H
+#define TOOL_TARGET_H
+
+#include "common/options.h"
+
+#include <evspec/evspec.h>
+#include <poll.h>
+#include <sys/resource.h>
+
+struct target;
+
+/* Call it first of all: it remembers the signals and limits that a command is to get. */
+struct target *target_new(void);
+/* A command that was never started is not run. */
+void target_free(struct target *target);
+
+/* -p -t -a -C -G -i -D. Its long-only keys start at 768. */
+struct option_table target_options(struct target *target);
+/* The same options as `events`, the table with -e, so that -G knows which events precede it. */
+struct option_table target_follow_events(struct target *target, struct option_table events);
+/* Ends the options. `command` is the rest of argv, and may be empty. With neither a command nor
+ * tasks, the target is the whole system. */
+int target_set_command(struct target *target, char **command);
+
+bool target_has_command(const struct target *target);
+bool target_is_system_wide(const struct target *target);
+/* Whether the events follow the command from its exec, rather than running tasks or CPUs. */
+bool target_is_command(const struct target *target);
+/* Whether -t was given and -p was not. */
+bool target_is_threads(const struct target *target);
+/* Whether -i or --inherit was given. */
+bool target_inherit_is_chosen(const struct target *target);
+/* As -i. */
+void target_stop_inheriting(struct target *target);
+unsigned int target_delay_ms(const struct target *target);
+/* Gives the command our standard error as its standard output, which carries our data. */
+void target_divert_output(struct target *target);
+
+/* Forks the command, which waits; raises the descriptor limit; adds the target's flags, tasks,
+ * CPUs and cgroups to `opts`, lent until the next run; and calls evspec_open(). From here on,
+ * SIGINT, SIGTERM and SIGHUP only end the run, and SIGPIPE and SIGXFSZ are ignored.
+ * A refusal by evspec_open() is left unshown in *refusal, unless that is NULL; the call may then
+ * be repeated with other events. Showing the counters' notes is left to the caller. */
+int target_open(struct target *target, const struct evspec_list *list,
+		struct evspec_open_opts *opts, struct evspec_counters **counters,
+		struct evspec_diag **refusal);
+/* Starts the counters (NULL: none), at once or after -D, and lets the command exec. The status is
+ * 127 if the command was not found, and 126 if it cannot be run. */
+int target_start(struct target *target, struct evspec_counters *counters);
+
+enum target_state { TARGET_RUNNING, TARGET_ENDED, TARGET_INTERRUPTED };
+
+/* Waits as poll() does, but also returns when the run is over, and may return early. */
+enum target_state target_wait(struct target *target, struct pollfd *fds, size_t count,
+			      int timeout_ms);
+/* When the counters were started, by monotonic_ns(); 0 while -D holds them back. */
+uint64_t target_started_ns(const struct target *target);
+/* Ends the command if it still runs, and waits for it. Returns its exit status (128 + the signal
+ * that killed it), or 0 if there is none or it was only there to time tasks that have ended. */
+int target_finish(struct target *target);
+/* What the command and its children used, after target_finish(); NULL without a command. */
+const struct rusage *target_rusage(const struct target *target);
+
+struct task {
+	int pid;
+	int tid;
+	char name[64];
+};
+
+/* The threads of `opts->tasks`, in the same order; NULL past the last. */
+const struct task *target_task(const struct target *target, size_t i);
+/* The cgroup of an event as the user named it, or NULL. */
+const char *target_cgroup_name(const struct target *target, size_t event);
+
+uint64_t monotonic_ns(void);
+
+#endif

@@ -1,0 +1,28 @@
+/* tasks.h: running processes and threads, as /proc shows them. */
+#ifndef TOOL_TASKS_H
+#define TOOL_TASKS_H
+
+#include "target/target.h"
+
+struct task_list {
+	struct task *items;
+	size_t count;
+};
+
+/* Each adds nothing and returns false if there is no such task. */
+bool tasks_add_thread(struct task_list *list, int tid);
+/* Adds every thread of the process that `id` is, or is a thread of. */
+bool tasks_add_process(struct task_list *list, int id);
+void tasks_add_all(struct task_list *list);
+
+/* Sorts by process and thread, and drops repeats. */
+void tasks_sort(struct task_list *list);
+/* `list` must be sorted. */
+bool tasks_has(const struct task_list *list, const struct task *task);
+void tasks_clear(struct task_list *list);
+
+/* A descriptor that stays with the task even if its number is used again; or -1. */
+int task_watch(int id, bool whole_process);
+bool task_has_ended(int watch, bool whole_process);
+
+#endif
