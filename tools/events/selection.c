@@ -109,3 +109,14 @@ int selection_finish(struct selection *selection)
 	(void)selection;
 	return 0;
 }
+
+int selection_watch(struct selection *selection, const struct evspec_open_opts *opts)
+{
+	(void)selection, (void)opts;
+	return 0;
+}
+
+void selection_set_running(struct selection *selection, bool running)
+{
+	(void)selection, (void)running;
+}

@@ -27,6 +27,8 @@ void selection_add(struct selection *selection, const char *spec);
 int selection_prepare(struct selection *selection);
 /* The events to open, those of BPF objects included. */
 const struct evspec_list *selection_list(const struct selection *selection);
+/* Call it just before evspec_open(), with the same options: programs follow the tasks from here. */
+int selection_watch(struct selection *selection, const struct evspec_open_opts *opts);
 /* The last step of evspec_open()'s `configure`: adds what filters and programs need. */
 void selection_adjust(const struct selection *selection, size_t event,
 		      struct perf_event_attr *attr);
@@ -34,6 +36,8 @@ void selection_adjust(const struct selection *selection, size_t event,
  * they were opened with. It may be called again for new counters, once the old ones are closed. */
 int selection_attach(struct selection *selection, const struct evspec_open_opts *opts,
 		     struct evspec_counters *counters);
+/* Programs run from selection_attach() on. Pause them while the events wait out a delay. */
+void selection_set_running(struct selection *selection, bool running);
 /* Call it a few times a second while the events run. */
 void selection_tick(struct selection *selection);
 /* Once the events are stopped: prints the maps, and how many samples the filters dropped. */
