@@ -1,5 +1,6 @@
 /* open.h: from a list of events to file descriptors and counts.
- * The rules of <evspec/base.h> apply. One thread at a time may use a set of counters. */
+ * The rules of <evspec/base.h> apply. One thread at a time may use a set of counters.
+ * An event is named by its index in the list; an index past the end gives -EINVAL or NULL. */
 #ifndef EVSPEC_OPEN_H
 #define EVSPEC_OPEN_H
 
@@ -13,14 +14,16 @@ struct evspec_counters;
 #define EVSPEC_OPEN_SYSTEM_WIDE 0x01U /* every task, on `cpus` */
 #define EVSPEC_OPEN_PER_CPU	0x02U /* a descriptor for each task and CPU, as rings need */
 #define EVSPEC_OPEN_INHERIT	0x04U /* follow new threads and children, unless `no-inherit` */
-#define EVSPEC_OPEN_ON_EXEC	0x08U /* start counting when the task calls exec */
+#define EVSPEC_OPEN_ON_EXEC	0x08U /* start when the task calls exec; with no task, at once */
 #define EVSPEC_OPEN_PARTIAL	0x10U /* go on without refused events, as long as one opens */
 
-/* Changes that the caller allows when the kernel refuses an event. Each one made leaves a note. */
-#define EVSPEC_FALLBACK_PRECISION 0x01U /* lower precision for :P */
-#define EVSPEC_FALLBACK_USER_ONLY 0x02U /* user space only, where the spec names no level */
-#define EVSPEC_FALLBACK_WEAK	  0x04U /* open the members of a :W group one by one */
-#define EVSPEC_FALLBACK_GUEST	  0x08U /* exclude_guest, for PMUs that insist on it */
+/* Changes that the caller allows when an event cannot be opened as it is. Each leaves a note.
+ * :P needs none of them: it always takes the highest precision that the PMU accepts. */
+#define EVSPEC_FALLBACK_PRECISION   0x01U /* lower a precision that `configure` raised */
+#define EVSPEC_FALLBACK_USER_ONLY   0x02U /* user space only, where the spec names no level */
+#define EVSPEC_FALLBACK_WEAK	    0x04U /* open the members of a :W group one by one */
+#define EVSPEC_FALLBACK_GUEST	    0x08U /* exclude_guest, for PMUs that insist on it */
+#define EVSPEC_FALLBACK_SYSTEM_WIDE 0x10U /* every task, on a PMU that counts no single one */
 
 struct evspec_open_opts {
 	size_t size;
@@ -29,28 +32,39 @@ struct evspec_open_opts {
 	const int *tasks;   /* thread ids; none: the calling thread */
 	size_t task_count;
 	const struct evspec_cpus *cpus; /* NULL: any CPU, or each online one */
-	/* For each event, the path of the cgroup folder to confine it to, or NULL. */
+	/* Under EVSPEC_OPEN_SYSTEM_WIDE: for each event, the path of the cgroup folder to confine
+	 * it to, or NULL. */
 	const char *const *cgroups;
-	/* Called once for each event, before it is opened, to finish its attr. `attr` points at
-	 * 256 bytes or more, zero where unset. A result other than 0 ends the open with it. */
+	/* Called once for each event but tool events, before any is opened, to finish its attr.
+	 * `attr` points at 256 bytes or more, zero where unset. The library has by then set
+	 * `inherit`, both times in `read_format`, and a leader's `disabled` and `enable_on_exec`.
+	 * A result other than 0 ends the open with it. */
 	int (*configure)(size_t event, struct perf_event_attr *attr, void *user);
 	void *user;
 };
 
-/* Opens every event, stopped and close-on-exec, or none. */
+/* Opens every event, stopped and close-on-exec, or none. A thread that has exited is left out,
+ * unless all have. A diagnostic about one event reads "cannot open 'NAME': CAUSE". */
 int evspec_open(const struct evspec_list *list, const struct evspec_open_opts *opts,
 		struct evspec_counters **counters, struct evspec_diag **diag);
 void evspec_counters_close(struct evspec_counters *counters);
 
 int evspec_counters_enable(struct evspec_counters *counters);
 int evspec_counters_disable(struct evspec_counters *counters);
+/* Later reads give counts and times from this moment on. */
+int evspec_counters_reset(struct evspec_counters *counters);
 
 const struct evspec_list *evspec_counters_list(const struct evspec_counters *counters);
-/* What the fallbacks changed; NULL past the last. */
+/* What was changed or left out, to show to the user; NULL past the last. */
 const struct evspec_diag *evspec_counters_note(const struct evspec_counters *counters, size_t i);
+/* The EVSPEC_FALLBACK_* changes that were made to an event. */
+uint64_t evspec_counters_fallbacks(const struct evspec_counters *counters, size_t event);
 /* Why an event was left out under EVSPEC_OPEN_PARTIAL, or NULL. */
 const struct evspec_diag *evspec_counters_refusal(const struct evspec_counters *counters,
 						  size_t event);
+/* The event that leads this one in the kernel. It differs from evspec_event_leader() when a weak
+ * group was taken apart or its leader was left out. EVSPEC_NONE past the end. */
+size_t evspec_counters_leader(const struct evspec_counters *counters, size_t event);
 /* The attr that the kernel took, copied as by evspec_event_attr(). */
 int evspec_counters_attr(const struct evspec_counters *counters, size_t event,
 			 struct perf_event_attr *attr, size_t attr_size);
@@ -62,10 +76,12 @@ struct evspec_descriptor {
 	int cpu;  /* -1: any CPU */
 };
 
-/* The descriptors of one event; NULL past the last. */
+/* The descriptors of one event, by rising task and then CPU; NULL past the last. A tool event has
+ * none, nor has a part whose CPUs are all offline or outside `cpus`. */
 const struct evspec_descriptor *evspec_counters_descriptor(const struct evspec_counters *counters,
 							   size_t event, size_t i);
 
+/* running_ns / enabled_ns is the share of the time that was really counted. */
 struct evspec_count {
 	double value; /* scaled for multiplexing and by the event's scale */
 	uint64_t raw;
@@ -73,9 +89,30 @@ struct evspec_count {
 	uint64_t running_ns; /* 0: the event never ran, and `value` means nothing */
 };
 
-/* Reads the whole count that `event` is a part of, over all its parts, tasks and CPUs. */
+/* Reads the whole count that `event` is a part of, over all its parts, tasks and CPUs.
+ * Gives -ENODATA for a tool event, and if a part was refused. */
 int evspec_counters_read(struct evspec_counters *counters, size_t event,
 			 struct evspec_count *count);
+
+/* Reads every descriptor once, for evspec_counters_sum(), and ends an interval. */
+int evspec_counters_collect(struct evspec_counters *counters);
+
+#define EVSPEC_SUM_PART	    0x1U /* this event alone, without the other parts of its count */
+#define EVSPEC_SUM_INTERVAL 0x2U /* only what the last collect added to the one before it */
+
+struct evspec_sum_opts {
+	size_t size;
+	uint64_t flags; /* EVSPEC_SUM_* */
+	/* Splits the sum, by CPU or thread for instance. Returns the index in `counts` that the
+	 * descriptor adds to; from `bin_count` up, none. NULL: there is one count. */
+	size_t (*bin)(const struct evspec_descriptor *descriptor, void *user);
+	size_t bin_count;
+	void *user;
+};
+
+/* As evspec_counters_read(), but from what was last read, with no system call. */
+int evspec_counters_sum(struct evspec_counters *counters, size_t event,
+			const struct evspec_sum_opts *opts, struct evspec_count *counts);
 
 EVSPEC_END_DECLS
 

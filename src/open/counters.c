@@ -1,0 +1,160 @@
+/* counters.c: look at a set of counters, start it, stop it and close it. */
+#include "open/counters.h"
+
+#include "base/diag.h"
+#include "base/util.h"
+#include "open/kernel.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A diagnostic copies its text, so one for each event of a long spec would be quadratic. */
+#define LONGEST_CITED_SPEC 4096
+
+void evs_counter_close(struct evs_counter *counter)
+{
+	for (size_t i = 0; i < counter->slot_count; i++) {
+		if (counter->slots[i].at.fd >= 0)
+			close(counter->slots[i].at.fd);
+		counter->slots[i].at.fd = -1;
+	}
+}
+
+void evspec_counters_close(struct evspec_counters *counters)
+{
+	if (!counters)
+		return;
+	/* Members first: without their leader they would start to count alone. */
+	for (size_t i = counters->count; i-- > 0;) {
+		evs_counter_close(&counters->counters[i]);
+		evspec_diag_free(counters->counters[i].refusal);
+	}
+	evs_counter_close(&counters->presence);
+	for (size_t i = 0; i < counters->note_count; i++)
+		evspec_diag_free(counters->notes[i]);
+	evs_arena_release(&counters->arena);
+	free(counters);
+}
+
+int evs_counter_diagv(struct evspec_diag **diag, enum evspec_code code,
+		      const struct evs_counter *counter, const char *format, va_list args)
+{
+	if (!counter)
+		return evspec_diag_newv(diag, code, NULL, EVS_NO_SPAN, format, args);
+
+	const char *text = evspec_event_text(counter->event);
+	struct evspec_span span = evspec_event_span(counter->event);
+
+	if (strnlen(text, LONGEST_CITED_SPEC) == LONGEST_CITED_SPEC) {
+		text = evspec_event_name(counter->event);
+		span = (struct evspec_span){ 0, strlen(text) };
+	}
+	return evspec_diag_newv(diag, code, text, span, format, args);
+}
+
+int evs_counters_add_note(struct evspec_counters *set, enum evspec_code code,
+			  const struct evs_counter *counter, const char *format, ...)
+{
+	struct evspec_diag **notes = evs_arena_grow(&set->arena, set->notes, set->note_count,
+						    sizeof(struct evspec_diag *));
+	va_list args;
+
+	if (!notes)
+		return -ENOMEM;
+	set->notes = notes;
+	va_start(args, format);
+	int error = evs_counter_diagv(&notes[set->note_count], code, counter, format, args);
+	va_end(args);
+	set->note_count += !error;
+	return error;
+}
+
+/* Members are never stopped themselves: they follow their leader. */
+static int switch_counter(const struct evs_counter *counter, bool on)
+{
+	int first_error = 0;
+
+	for (size_t i = 0; counter->leader == counter && i < counter->slot_count; i++) {
+		int error = evs_kernel_switch(counter->slots[i].at.fd, on);
+
+		if (!first_error)
+			first_error = error;
+	}
+	return first_error;
+}
+
+static int switch_events(const struct evspec_counters *set, bool on)
+{
+	int first_error = 0;
+
+	for (size_t i = 0; i < set->count; i++) {
+		int error = switch_counter(&set->counters[i], on);
+
+		if (!first_error)
+			first_error = error;
+	}
+	return first_error;
+}
+
+/* The presence clocks run inside the events' time, so that no gap looks like multiplexing. */
+int evspec_counters_enable(struct evspec_counters *counters)
+{
+	int error = switch_events(counters, true);
+
+	return error ? error : switch_counter(&counters->presence, true);
+}
+
+int evspec_counters_disable(struct evspec_counters *counters)
+{
+	int error = switch_counter(&counters->presence, false);
+	int later_error = switch_events(counters, false);
+
+	return error ? error : later_error;
+}
+
+const struct evspec_list *evspec_counters_list(const struct evspec_counters *counters)
+{
+	return counters->list;
+}
+
+const struct evspec_diag *evspec_counters_note(const struct evspec_counters *counters, size_t i)
+{
+	return i < counters->note_count ? counters->notes[i] : NULL;
+}
+
+uint64_t evspec_counters_fallbacks(const struct evspec_counters *counters, size_t event)
+{
+	return event < counters->count ? counters->counters[event].fallbacks : 0;
+}
+
+const struct evspec_diag *evspec_counters_refusal(const struct evspec_counters *counters,
+						  size_t event)
+{
+	return event < counters->count ? counters->counters[event].refusal : NULL;
+}
+
+size_t evspec_counters_leader(const struct evspec_counters *counters, size_t event)
+{
+	if (event >= counters->count)
+		return EVSPEC_NONE;
+	return (size_t)(counters->counters[event].leader - counters->counters);
+}
+
+int evspec_counters_attr(const struct evspec_counters *counters, size_t event,
+			 struct perf_event_attr *attr, size_t attr_size)
+{
+	if (event >= counters->count)
+		return -EINVAL;
+
+	const union evs_wide_attr *taken = &counters->counters[event].attr;
+
+	return evs_attr_copy(attr, attr_size, taken, taken->known.size);
+}
+
+const struct evspec_descriptor *evspec_counters_descriptor(const struct evspec_counters *counters,
+							   size_t event, size_t i)
+{
+	if (event >= counters->count || i >= counters->counters[event].slot_count)
+		return NULL;
+	return &counters->counters[event].slots[i].at;
+}

@@ -1,0 +1,134 @@
+/* counters.h: the inside of a set of counters, and the steps that open one. */
+#ifndef EVS_COUNTERS_H
+#define EVS_COUNTERS_H
+
+#include "base/arena.h"
+#include "base/attr.h"
+
+#include <evspec/open.h>
+
+#define EVS_READ_TIME_ENABLED 0x01U
+#define EVS_READ_TIME_RUNNING 0x02U
+#define EVS_READ_ID	      0x04U
+#define EVS_READ_GROUP	      0x08U
+#define EVS_READ_LOST	      0x10U
+#define EVS_READ_TIMES	      (EVS_READ_TIME_ENABLED | EVS_READ_TIME_RUNNING)
+
+/* With room for fields that `configure` knows and we do not. */
+union evs_wide_attr {
+	struct evs_attr known;
+	unsigned char bytes[256];
+};
+
+struct evs_reading {
+	uint64_t raw, enabled, running;
+};
+
+/* One descriptor. */
+struct evs_slot {
+	struct evspec_descriptor at;
+	size_t task_index; /* in the set's tasks; unused where at.task is -1 */
+	bool duplicate;	   /* another CPU of its package already gives this count */
+	bool evicted;	   /* pinned, and the kernel found no counter for it */
+	struct evs_reading origin, interval_start, interval_end, latest;
+};
+
+/* One event of the list. */
+struct evs_counter {
+	const struct evspec_event *event;
+	union evs_wide_attr attr;
+	const char *cgroup;
+	/* Where its group counts. NULL: on every CPU. */
+	const struct evspec_cpus *cpus;
+	bool per_cpu;	  /* a descriptor for each CPU */
+	bool every_task;  /* descriptors have no task */
+	bool multiplexed; /* its group may have to share a PMU's counters */
+	bool takes_turns; /* a task runs under one part of its count at a time */
+	bool confined;	  /* its count misses some CPUs that its tasks may run on */
+	unsigned int asked_precision, least_precision;
+	uint64_t fallbacks; /* those that were made */
+	struct evs_counter *leader;
+	size_t position;   /* among the open members of the group */
+	size_t group_size; /* of a leader: how many are open */
+	struct evs_counter *first_part, *next_part;
+	struct evs_slot *slots;
+	size_t slot_count;
+	struct evspec_diag *refusal;
+	int error; /* that goes with the refusal */
+};
+
+struct evs_task {
+	int id;
+	bool gone;
+	struct evs_reading times; /* scratch, while a count is summed */
+};
+
+struct evspec_counters {
+	struct evs_arena arena;
+	const struct evspec_list *list;
+	uint64_t flags, fallbacks;
+	const struct evspec_cpus *online; /* NULL until somebody needs it */
+	const struct evspec_cpus *chosen; /* the online ones of the caller's CPUs, or NULL */
+	struct evs_task *tasks;
+	size_t task_count;
+	struct evs_counter *counters;
+	size_t count;
+	struct evs_counter presence; /* see presence.c */
+	struct evspec_diag **notes;
+	size_t note_count;
+	uint64_t *buffer; /* for the longest read */
+};
+
+static inline bool evs_counter_has(const struct evs_counter *counter, uint64_t flag)
+{
+	return evspec_event_flags(counter->event) & flag;
+}
+
+static inline bool evs_counter_is_tool(const struct evs_counter *counter)
+{
+	return evspec_event_kind(counter->event) == EVSPEC_KIND_TOOL;
+}
+
+/* counters.c */
+void evs_counter_close(struct evs_counter *counter);
+/* Makes a diagnostic that points at the event, which may be NULL. */
+int evs_counter_diagv(struct evspec_diag **diag, enum evspec_code code,
+		      const struct evs_counter *counter, const char *format, va_list args)
+	EVSPEC_PRINTF(4, 0);
+int evs_counters_add_note(struct evspec_counters *set, enum evspec_code code,
+			  const struct evs_counter *counter, const char *format, ...)
+	EVSPEC_PRINTF(4, 5);
+
+/* plan.c: fills in the tasks, and each counter's attr and CPUs. */
+int evs_counters_plan(struct evspec_counters *set, const struct evspec_open_opts *opts,
+		      struct evspec_diag **diag);
+/* The index after the last member of the group that starts at `first`. */
+size_t evs_group_end(const struct evspec_counters *set, size_t first);
+bool evs_counter_has_cpus(const struct evs_counter *counter);
+/* Gives the counter a slot, with no descriptor yet, for each of its tasks and CPUs. */
+int evs_counter_lay_out(struct evspec_counters *set, struct evs_counter *counter);
+
+/* group.c: opens the events from `first` to before `end`. Under EVSPEC_OPEN_PARTIAL a refusal is
+ * kept with its event, and is no failure. */
+int evs_group_open(struct evspec_counters *set, size_t first, size_t end,
+		   struct evspec_diag **diag);
+/* Opens each slot, or none: then *failed is where the kernel refused. */
+int evs_counter_open(struct evspec_counters *set, struct evs_counter *counter, int cgroup_fd,
+		     const struct evs_slot **failed);
+
+/* fallback.c: changes the attr to one that may get past `error`; false if nothing is left. */
+bool evs_fallback_next(const struct evspec_counters *set, struct evs_counter *counter, int error);
+/* Takes back the changes that were tried against an invalid attr. */
+void evs_fallback_undo(struct evs_counter *counter);
+bool evs_counter_is_kernel_only(const struct evs_counter *counter);
+int evs_fallback_report(struct evspec_counters *set);
+
+/* presence.c */
+int evs_presence_open(struct evspec_counters *set, struct evspec_diag **diag);
+/* Whether an open part of the count that starts at `first` covers `cpu`. */
+bool evs_count_covers(const struct evs_counter *first, int cpu);
+
+/* read.c */
+int evs_read_prepare(struct evspec_counters *set, struct evspec_diag **diag);
+
+#endif

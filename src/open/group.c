@@ -1,0 +1,217 @@
+/* group.c: open the members of one group, for each of its tasks and CPUs. */
+#include "base/diag.h"
+#include "base/util.h"
+#include "open/counters.h"
+#include "open/kernel.h"
+#include "open/refusal.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Not an errno: a member of a weak group opens only without the others. */
+#define TAKE_APART 1
+
+struct group {
+	struct evspec_counters *set;
+	struct evs_counter *first, *end;
+	struct evs_counter *leader; /* the first member that opened */
+	bool apart;
+	/* How the leader was to start. Whoever comes to lead starts the same way. */
+	bool disabled, enable_on_exec;
+};
+
+static struct evs_request request_for(const struct evs_counter *counter,
+				      const struct evs_slot *slot, int cgroup_fd)
+{
+	const struct evs_counter *leader = counter->leader;
+
+	return (struct evs_request){
+		.attr = counter->attr,
+		.task = slot->at.task,
+		.cpu = slot->at.cpu,
+		.group_fd = leader == counter ? -1 : leader->slots[slot - counter->slots].at.fd,
+		.cgroup_fd = cgroup_fd,
+	};
+}
+
+int evs_counter_open(struct evspec_counters *set, struct evs_counter *counter, int cgroup_fd,
+		     const struct evs_slot **failed)
+{
+	*failed = counter->slots;
+	for (size_t i = 0; i < counter->slot_count; i++) {
+		struct evs_slot *slot = &counter->slots[i];
+		struct evs_task *task = counter->every_task ? NULL : &set->tasks[slot->task_index];
+
+		if (task && task->gone)
+			continue;
+
+		struct evs_request request = request_for(counter, slot, cgroup_fd);
+		int fd = evs_kernel_open(&request);
+
+		if (fd >= 0) {
+			slot->at.fd = fd;
+		} else if (fd == -ESRCH && task) {
+			task->gone = true;
+		} else {
+			*failed = slot;
+			evs_counter_close(counter);
+			return fd;
+		}
+	}
+	for (size_t i = 0; i < set->task_count; i++)
+		if (counter->every_task || !set->tasks[i].gone)
+			return 0;
+	evs_counter_close(counter);
+	return -ESRCH;
+}
+
+static void put_under(const struct group *group, struct evs_counter *counter,
+		      struct evs_counter *leader)
+{
+	counter->leader = leader;
+	counter->attr.known.disabled = leader == counter && group->disabled;
+	counter->attr.known.enable_on_exec = leader == counter && group->enable_on_exec;
+}
+
+static int open_with_fallbacks(struct evspec_counters *set, struct evs_counter *counter,
+			       int cgroup_fd, const struct evs_slot **failed)
+{
+	int error;
+
+	do {
+		error = evs_counter_open(set, counter, cgroup_fd, failed);
+	} while (error && evs_fallback_next(set, counter, error));
+	return error;
+}
+
+static bool may_take_apart(const struct group *group, const struct evs_counter *counter, int error)
+{
+	return !group->apart && counter->leader != counter &&
+	       (error == -EINVAL || error == -E2BIG || error == -ENOSPC) &&
+	       evs_counter_has(counter, EVSPEC_FLAG_WEAK_GROUP) &&
+	       group->set->fallbacks & EVSPEC_FALLBACK_WEAK;
+}
+
+static int ask_kernel(struct group *group, struct evs_counter *counter, int cgroup_fd)
+{
+	const struct evs_slot *failed;
+
+	put_under(group, counter, group->leader && !group->apart ? group->leader : counter);
+
+	int error = open_with_fallbacks(group->set, counter, cgroup_fd, &failed);
+
+	/* Some events, such as topdown metrics, exist only under their leader. */
+	if (error == -EINVAL && group->apart && group->leader) {
+		evs_fallback_undo(counter);
+		put_under(group, counter, group->leader);
+		error = open_with_fallbacks(group->set, counter, cgroup_fd, &failed);
+	}
+	if (!error)
+		return 0;
+
+	struct evs_request request = request_for(counter, failed, cgroup_fd);
+
+	if (may_take_apart(group, counter, error)) {
+		struct evs_request alone = request;
+
+		alone.group_fd = -1;
+		if (!evs_kernel_probe(&alone))
+			return TAKE_APART;
+	}
+	return evs_refusal_explain(group->set, counter, &request, error, &counter->refusal);
+}
+
+static int open_cgroup(struct evs_counter *counter, int *fd)
+{
+	do {
+		*fd = open(counter->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	} while (*fd < 0 && errno == EINTR);
+	return *fd < 0 ? evs_diag_file(&counter->refusal, -errno, counter->cgroup) : 0;
+}
+
+/* A failure leaves its diagnostic in the counter. */
+static int open_member(struct group *group, struct evs_counter *counter)
+{
+	int cgroup_fd = -1;
+	int error = evs_refusal_foresee(group->set, counter, &counter->refusal);
+
+	if (!error && !counter->slots && evs_counter_lay_out(group->set, counter))
+		error = evs_no_memory(&counter->refusal);
+	if (!error && counter->cgroup)
+		error = open_cgroup(counter, &cgroup_fd);
+	if (!error)
+		error = ask_kernel(group, counter, cgroup_fd);
+	if (cgroup_fd >= 0)
+		close(cgroup_fd);
+	return error;
+}
+
+/* The others are no fault of one event, and would hit the next as well. */
+static bool can_go_on(const struct evspec_counters *set, const struct evs_counter *counter,
+		      int error)
+{
+	enum evspec_code code = evspec_diag_code(counter->refusal);
+
+	return set->flags & EVSPEC_OPEN_PARTIAL && error != -ENOMEM && error != -EMFILE &&
+	       error != -ENFILE && code != EVSPEC_E_NO_TASK && code != EVSPEC_E_UNREADABLE &&
+	       code != EVSPEC_E_PATH_DENIED && code != EVSPEC_E_BAD_MODIFIER;
+}
+
+static int open_members(struct group *group, struct evspec_diag **diag)
+{
+	for (struct evs_counter *counter = group->first; counter < group->end; counter++) {
+		if (evs_counter_is_tool(counter) || counter->refusal)
+			continue;
+
+		int error = open_member(group, counter);
+
+		if (error == TAKE_APART)
+			return error;
+		if (!error) {
+			counter->position = counter->leader->group_size++;
+			group->leader = group->leader ? group->leader : counter;
+			continue;
+		}
+		counter->leader = counter;
+		counter->slot_count = 0;
+		counter->fallbacks = 0;
+		counter->error = error;
+		if (!can_go_on(group->set, counter, error))
+			return evs_refusal_hand_over(counter, diag);
+	}
+	return 0;
+}
+
+static void take_apart(struct group *group)
+{
+	for (struct evs_counter *counter = group->end; counter-- > group->first;) {
+		if (evs_counter_is_tool(counter) || counter->refusal)
+			continue;
+		evs_counter_close(counter);
+		evs_fallback_undo(counter);
+		counter->group_size = 0;
+		counter->fallbacks |= EVSPEC_FALLBACK_WEAK;
+	}
+	group->leader = NULL;
+	group->apart = true;
+}
+
+int evs_group_open(struct evspec_counters *set, size_t first, size_t end, struct evspec_diag **diag)
+{
+	struct group group = { .set = set, .end = &set->counters[end] };
+
+	while (first < end && evs_counter_is_tool(&set->counters[first]))
+		first++;
+	if (first == end)
+		return 0;
+	group.first = &set->counters[first];
+	group.disabled = group.first->attr.known.disabled;
+	group.enable_on_exec = group.first->attr.known.enable_on_exec;
+
+	int error = open_members(&group, diag);
+
+	if (error != TAKE_APART)
+		return error;
+	take_apart(&group);
+	return open_members(&group, diag);
+}

@@ -1,0 +1,179 @@
+/* open.c: evspec_open(), step by step. */
+#include "base/diag.h"
+#include "base/util.h"
+#include "open/counters.h"
+#include "open/kernel.h"
+#include "open/refusal.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define KNOWN_FLAGS	(2 * EVSPEC_OPEN_PARTIAL - 1)
+#define KNOWN_FALLBACKS (2 * EVSPEC_FALLBACK_SYSTEM_WIDE - 1)
+
+static const char *fault_in(const struct evspec_open_opts *opts, size_t event_count)
+{
+	bool system_wide = opts->flags & EVSPEC_OPEN_SYSTEM_WIDE;
+
+	if (opts->flags > KNOWN_FLAGS || opts->fallbacks > KNOWN_FALLBACKS)
+		return "a flag is set that libevspec " EVSPEC_VERSION " does not know";
+	if (opts->task_count && !opts->tasks)
+		return "`task_count` is set, but `tasks` is NULL";
+	if (opts->task_count && system_wide)
+		return "`tasks` and EVSPEC_OPEN_SYSTEM_WIDE exclude each other";
+	for (size_t i = 0; opts->cgroups && !system_wide && i < event_count; i++)
+		if (opts->cgroups[i])
+			return "`cgroups` needs EVSPEC_OPEN_SYSTEM_WIDE";
+	return NULL;
+}
+
+static int check_request(const struct evspec_list *list, const struct evspec_open_opts *opts,
+			 struct evspec_diag **diag)
+{
+	const char *fault = fault_in(opts, evspec_list_count(list));
+
+	if (fault)
+		return evspec_diag_new(diag, EVSPEC_E_BAD_ARGUMENT, NULL, EVS_NO_SPAN, "%s", fault);
+	if (evspec_ctx_is_live(evspec_list_ctx(list)))
+		return 0;
+
+	int error =
+		evspec_diag_new(diag, EVSPEC_E_FOREIGN_ROOT, NULL, EVS_NO_SPAN,
+				"events that were resolved for a saved machine cannot be opened");
+
+	evspec_diag_set_hint(diag, "their codes may mean something else here; "
+				   "resolve them again without a sysroot");
+	return error;
+}
+
+static bool same_text(const struct evspec_event *a, const struct evspec_event *b)
+{
+	return evspec_event_source(a) == evspec_event_source(b) &&
+	       evspec_event_span(a).start == evspec_event_span(b).start;
+}
+
+static const struct evspec_event *first_written(const struct evspec_counters *set, size_t leader)
+{
+	bool added = evs_counter_has(&set->counters[leader], EVSPEC_FLAG_ADDED);
+
+	return set->counters[leader + (added && leader + 1 < set->count)].event;
+}
+
+/* Opens the groups that one piece of text fanned out into. Those on other CPUs than the chosen
+ * ones are passed over, unless all are. */
+static int open_fan(struct evspec_counters *set, size_t start, size_t *end,
+		    struct evspec_diag **diag)
+{
+	const struct evspec_event *written = first_written(set, start);
+	bool placed = false;
+	int error = 0;
+
+	for (*end = start; *end < set->count && same_text(first_written(set, *end), written);) {
+		placed |= evs_counter_has_cpus(&set->counters[*end]);
+		*end = evs_group_end(set, *end);
+	}
+	for (size_t first = start, next; first < *end && !error; first = next) {
+		next = evs_group_end(set, first);
+		if (!placed || evs_counter_has_cpus(&set->counters[first]))
+			error = evs_group_open(set, first, next, diag);
+	}
+	return error;
+}
+
+/* Under EVSPEC_OPEN_PARTIAL, hands over the first refusal if nothing else is left. */
+static int need_one_event(struct evspec_counters *set, struct evspec_diag **diag)
+{
+	struct evs_counter *refused = NULL;
+
+	for (size_t i = set->count; i-- > 0;) {
+		if (set->counters[i].slot_count || evs_counter_is_tool(&set->counters[i]))
+			return 0;
+		if (set->counters[i].refusal)
+			refused = &set->counters[i];
+	}
+	return refused ? evs_refusal_hand_over(refused, diag) : 0;
+}
+
+static void drop_gone_tasks(const struct evspec_counters *set, struct evs_counter *counter)
+{
+	size_t kept = 0;
+
+	if (counter->every_task)
+		return;
+	for (size_t i = 0; i < counter->slot_count; i++) {
+		if (!set->tasks[counter->slots[i].task_index].gone)
+			counter->slots[kept++] = counter->slots[i];
+		else if (counter->slots[i].at.fd >= 0)
+			close(counter->slots[i].at.fd);
+	}
+	counter->slot_count = kept;
+}
+
+/* No exec will ever start a descriptor that has no task. */
+static int start_taskless(const struct evspec_counters *set, struct evspec_diag **diag)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		const struct evs_counter *counter = &set->counters[i];
+
+		if (!counter->every_task || counter->leader != counter)
+			continue;
+		for (size_t j = 0; j < counter->slot_count; j++) {
+			int error = evs_kernel_switch(counter->slots[j].at.fd, true);
+
+			if (error)
+				return evs_refuse(diag, EVSPEC_E_KERNEL_REFUSED, counter,
+						  "it does not start: %s", evs_errno_text(error));
+		}
+	}
+	return 0;
+}
+
+static int open_planned(struct evspec_counters *set, struct evspec_diag **diag)
+{
+	int error = 0;
+
+	for (size_t start = 0, end; start < set->count && !error; start = end)
+		error = open_fan(set, start, &end, diag);
+	if (!error)
+		error = need_one_event(set, diag);
+	if (!error)
+		error = evs_presence_open(set, diag);
+	if (error)
+		return error;
+	for (size_t i = 0; i < set->count; i++)
+		drop_gone_tasks(set, &set->counters[i]);
+	drop_gone_tasks(set, &set->presence);
+	if (evs_fallback_report(set))
+		return evs_no_memory(diag);
+	error = evs_read_prepare(set, diag);
+	return !error && set->flags & EVSPEC_OPEN_ON_EXEC ? start_taskless(set, diag) : error;
+}
+
+int evspec_open(const struct evspec_list *list, const struct evspec_open_opts *opts,
+		struct evspec_counters **counters, struct evspec_diag **diag)
+{
+	struct evspec_open_opts ours;
+	int error = evs_opts_copy(&ours, sizeof(ours), opts, diag);
+
+	if (!error)
+		error = check_request(list, &ours, diag);
+	if (error)
+		return error;
+
+	struct evspec_counters *set = calloc(1, sizeof(*set));
+
+	if (!set)
+		return evs_no_memory(diag);
+	set->list = list;
+	set->flags = ours.flags;
+	set->fallbacks = ours.fallbacks;
+	error = evs_counters_plan(set, &ours, diag);
+	if (!error)
+		error = open_planned(set, diag);
+	if (error) {
+		evspec_counters_close(set);
+		return error;
+	}
+	*counters = set;
+	return 0;
+}

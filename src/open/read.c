@@ -1,0 +1,182 @@
+/* read.c: fetch each descriptor's count and times from the kernel. */
+#include "base/diag.h"
+#include "open/counters.h"
+#include "open/kernel.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* A group cannot be read while a child that inherited it is half way through its exit. */
+#define EXIT_RETRIES 1000
+
+struct package {
+	int socket, die;
+};
+
+static int read_topology(int cpu, const char *name, int *id, struct evspec_diag **diag)
+{
+	char path[96];
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/topology/%s", cpu, name);
+
+	int error = evs_kernel_number(path, id);
+
+	/* Not every architecture has dies. */
+	return error && error != -ENOENT ? evs_diag_file(diag, error, path) : 0;
+}
+
+static int mark_duplicates(struct evspec_counters *set, struct evs_counter *counter,
+			   struct evspec_diag **diag)
+{
+	struct package *seen = EVS_NEW_ARRAY(&set->arena, struct package, counter->slot_count);
+	size_t count = 0;
+
+	if (!seen)
+		return evs_no_memory(diag);
+	for (size_t i = 0; i < counter->slot_count; i++) {
+		struct evs_slot *slot = &counter->slots[i];
+		struct package own = { 0 };
+		int error = read_topology(slot->at.cpu, "physical_package_id", &own.socket, diag);
+
+		if (!error)
+			error = read_topology(slot->at.cpu, "die_id", &own.die, diag);
+		if (error)
+			return error;
+		for (size_t j = 0; j < count; j++)
+			slot->duplicate |= seen[j].socket == own.socket && seen[j].die == own.die;
+		if (!slot->duplicate)
+			seen[count++] = own;
+	}
+	return 0;
+}
+
+/* The most that a read gives: a length, two times, and a count, id and losses for each member. */
+static size_t words_to_read(const struct evs_counter *counter)
+{
+	return 3 + 3 * (counter->leader->group_size + 1);
+}
+
+int evs_read_prepare(struct evspec_counters *set, struct evspec_diag **diag)
+{
+	size_t words = 6;
+
+	for (size_t i = 0; i < set->count; i++) {
+		struct evs_counter *counter = &set->counters[i];
+
+		if (words < words_to_read(counter))
+			words = words_to_read(counter);
+		if (counter->every_task && counter->slot_count > 1 &&
+		    evs_counter_has(counter, EVSPEC_FLAG_PER_PKG)) {
+			int error = mark_duplicates(set, counter, diag);
+
+			if (error)
+				return error;
+		}
+	}
+	set->buffer = EVS_NEW_ARRAY(&set->arena, uint64_t, words);
+	return set->buffer ? 0 : evs_no_memory(diag);
+}
+
+/* The layouts are those of perf_event_open(2), "Reading results". */
+static int decode(const struct evs_counter *counter, const uint64_t *words, size_t count,
+		  struct evs_reading *reading)
+{
+	uint64_t format = counter->attr.known.read_format;
+	size_t times = !!(format & EVS_READ_TIME_ENABLED) + !!(format & EVS_READ_TIME_RUNNING);
+	size_t stride = 1 + !!(format & EVS_READ_ID) + !!(format & EVS_READ_LOST);
+	size_t value = format & EVS_READ_GROUP ? 1 + times + counter->position * stride : 0;
+
+	if (count <= value || count <= times)
+		return -EIO;
+	reading->raw = words[value];
+	if (times == 2) {
+		reading->enabled = words[1];
+		reading->running = words[2];
+	} else {
+		reading->enabled = ++reading->running;
+	}
+	return 0;
+}
+
+static int fetch_slot(struct evspec_counters *set, const struct evs_counter *counter,
+		      struct evs_slot *slot)
+{
+	int retries = 0;
+	ssize_t got;
+
+	while ((got = read(slot->at.fd, set->buffer, words_to_read(counter) * 8)) < 0) {
+		if (errno != EINTR && (errno != ECHILD || ++retries > EXIT_RETRIES))
+			return -errno;
+		sched_yield();
+	}
+	/* Only the leader is told that a pinned group has lost its place. */
+	slot->evicted = !got;
+	if (got && counter->leader != counter && counter->leader->attr.known.pinned) {
+		const struct evs_slot *leading = &counter->leader->slots[slot - counter->slots];
+		int error = decode(counter, set->buffer, (size_t)got / 8, &slot->latest);
+
+		slot->evicted = !read(leading->at.fd, set->buffer, words_to_read(counter) * 8);
+		return error;
+	}
+	return got ? decode(counter, set->buffer, (size_t)got / 8, &slot->latest) : 0;
+}
+
+static int fetch(struct evspec_counters *set, struct evs_counter *counter)
+{
+	int error = 0;
+
+	for (size_t i = 0; i < counter->slot_count && !error; i++)
+		error = fetch_slot(set, counter, &counter->slots[i]);
+	return error;
+}
+
+static void end_interval(struct evs_counter *counter, bool reset)
+{
+	for (size_t i = 0; i < counter->slot_count; i++) {
+		struct evs_slot *slot = &counter->slots[i];
+
+		if (reset)
+			slot->origin = slot->interval_end = slot->latest;
+		slot->interval_start = slot->interval_end;
+		slot->interval_end = slot->latest;
+	}
+}
+
+static int collect(struct evspec_counters *set, bool reset)
+{
+	int error = fetch(set, &set->presence);
+
+	for (size_t i = 0; i < set->count && !error; i++)
+		error = fetch(set, &set->counters[i]);
+	if (error)
+		return error;
+	end_interval(&set->presence, reset);
+	for (size_t i = 0; i < set->count; i++)
+		end_interval(&set->counters[i], reset);
+	return 0;
+}
+
+int evspec_counters_collect(struct evspec_counters *counters)
+{
+	return collect(counters, false);
+}
+
+/* The kernel's own reset clears neither the times nor what children that have exited counted. */
+int evspec_counters_reset(struct evspec_counters *counters)
+{
+	return collect(counters, true);
+}
+
+int evspec_counters_read(struct evspec_counters *counters, size_t event, struct evspec_count *count)
+{
+	if (event >= counters->count)
+		return -EINVAL;
+
+	struct evs_counter *first = counters->counters[event].first_part;
+	int error = first->confined ? fetch(counters, &counters->presence) : 0;
+
+	for (struct evs_counter *part = first; part && !error; part = part->next_part)
+		error = fetch(counters, part);
+	return error ? error : evspec_counters_sum(counters, event, NULL, count);
+}
