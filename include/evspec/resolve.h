@@ -122,6 +122,7 @@ struct evspec_span evspec_event_span(const struct evspec_event *event);
 #define EVSPEC_FLAG_NO_TASK	0x0400U /* its PMU has a cpumask, and counts no single task */
 #define EVSPEC_FLAG_AUX		0x0800U /* it traces into an AUX area, as intel_pt does */
 #define EVSPEC_FLAG_ADDED	0x1000U /* not written by the user: a topdown group's `slots` */
+#define EVSPEC_FLAG_CPUS_NAMED	0x2000U /* a `cpu` term narrowed its CPUs */
 
 uint64_t evspec_event_flags(const struct evspec_event *event);
 

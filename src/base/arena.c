@@ -42,17 +42,22 @@ void *evs_arena_alloc_chunk(struct evs_arena *arena, size_t size)
 	return chunk->bytes;
 }
 
-void evs_arena_release(struct evs_arena *arena)
+void evs_arena_rewind(struct evs_arena *arena, struct evs_arena mark)
 {
 	struct evs_chunk *chunk = arena->chunks;
 
-	*arena = (struct evs_arena){ 0 };
-	while (chunk) {
+	*arena = mark;
+	while (chunk != mark.chunks) {
 		struct evs_chunk *older = chunk->older;
 
 		free(chunk);
 		chunk = older;
 	}
+}
+
+void evs_arena_release(struct evs_arena *arena)
+{
+	evs_arena_rewind(arena, (struct evs_arena){ 0 });
 }
 
 char *evs_arena_printf(struct evs_arena *arena, const char *format, ...)

@@ -22,6 +22,8 @@ static inline void evs_arena_init(struct evs_arena *arena, void *memory, size_t 
 	*arena = (struct evs_arena){ memory, size & ~(size_t)(EVS_ARENA_ALIGN - 1), NULL };
 }
 
+/* Frees all that was allocated since `mark` was copied from the arena. */
+void evs_arena_rewind(struct evs_arena *arena, struct evs_arena mark);
 void evs_arena_release(struct evs_arena *arena);
 void *evs_arena_alloc_chunk(struct evs_arena *arena, size_t size);
 

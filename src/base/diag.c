@@ -65,6 +65,8 @@ static const struct code {
 	{ EVSPEC_W_GROUP_SPLIT, 0, "group-split" },
 	{ EVSPEC_W_PMU_SKIPPED, 0, "pmu-skipped" },
 	{ EVSPEC_W_SHARED_PROBE, 0, "shared-probe" },
+	{ EVSPEC_W_COMPILER, 0, "compiler-warning" },
+	{ EVSPEC_W_TASKS_MISSED, 0, "tasks-missed" },
 };
 
 static const struct evspec_diag no_memory = {

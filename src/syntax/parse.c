@@ -1,0 +1,178 @@
+/* parse.c: drive the scanner and the grammar, and build the nodes that they ask for. */
+#include "syntax/parse.h"
+
+#include "base/ascii.h"
+#include "base/diag.h"
+#include "base/util.h"
+#include "event.lex.h"
+
+#include <stdlib.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* The string's own NUL, which the scanner takes for the end, and the two that flex wants. */
+#define END_BYTES 3
+
+static void *checked(struct evs_parser *p, void *memory)
+{
+	if (!memory)
+		p->error = evs_no_memory(p->diag);
+	return memory;
+}
+
+bool evs_word_new(struct evs_parser *p, struct evspec_span span, size_t front, size_t back,
+		  struct evspec_word *word)
+{
+	word->span = span;
+	word->text = checked(p, evs_arena_strndup(p->arena, p->text + span.start + front,
+						  span.end - span.start - front - back));
+	return word->text != NULL;
+}
+
+struct evspec_node *evs_node_new(struct evs_parser *p, enum evspec_node_kind kind,
+				 struct evspec_word name)
+{
+	struct evspec_node *node = checked(p, EVS_NEW(p->arena, struct evspec_node));
+
+	if (node) {
+		node->kind = kind;
+		node->name = name;
+	}
+	return node;
+}
+
+struct evspec_term *evs_term_new(struct evs_parser *p, struct evspec_word key)
+{
+	struct evspec_term *term = checked(p, EVS_NEW(p->arena, struct evspec_term));
+
+	if (term)
+		term->key = key;
+	return term;
+}
+
+static bool read_index(struct evs_parser *p, struct evspec_word word, uint64_t *value)
+{
+	int error = evs_parse_number(word.text, value);
+
+	if (error == -ERANGE)
+		p->error = evspec_diag_new(p->diag, EVSPEC_E_RANGE, p->text, word.span,
+					   "Index too large: it does not fit 64 bits");
+	else if (error)
+		p->error = evspec_diag_new(p->diag, EVSPEC_E_BAD_VALUE, p->text, word.span,
+					   "'%s' is not a decimal or 0x number", word.text);
+	return !error;
+}
+
+struct evspec_index *evs_index_new(struct evs_parser *p, struct evspec_word first,
+				   struct evspec_word last)
+{
+	struct evspec_index *index = checked(p, EVS_NEW(p->arena, struct evspec_index));
+
+	if (!index || !read_index(p, first, &index->first) || !read_index(p, last, &index->last))
+		return NULL;
+	index->span = (struct evspec_span){ first.span.start, last.span.end };
+	if (index->first <= index->last)
+		return index;
+	p->error = evspec_diag_new(p->diag, EVSPEC_E_BAD_VALUE, p->text, index->span,
+				   "this range runs backwards");
+	evspec_diag_set_hint(p->diag, "write %s...%s", last.text, first.text);
+	return NULL;
+}
+
+static int run_parser(struct evs_parser *p)
+{
+	struct evs_scanner_pool pool;
+	size_t length = strnlen(p->text, EVSPEC_MAX_SPEC_BYTES + 1);
+	yyscan_t scanner;
+
+	if (length > EVSPEC_MAX_SPEC_BYTES)
+		return evspec_diag_new(p->diag, EVSPEC_E_LIMIT, NULL, EVS_NO_SPAN,
+				       "the event string is longer than the limit of 1 MiB");
+	if (evs_after(p->text, BYTE_ORDER_MARK))
+		p->offset = strlen(BYTE_ORDER_MARK);
+	length -= p->offset;
+
+	char *buffer = evs_arena_alloc(p->arena, length + END_BYTES);
+
+	if (!buffer)
+		return evs_no_memory(p->diag);
+	memcpy(buffer, p->text + p->offset, length);
+	memset(buffer + length, 0, END_BYTES);
+
+	/* The pool and the arena hold all that the scanner has, so it needs no destroying. */
+	pool.used = 0;
+	p->pool = &pool;
+	evs_event_lex_init_extra(p, &scanner);
+	evs_event__scan_buffer(buffer, length + END_BYTES, scanner);
+	evs_event_parse(scanner, p);
+	p->pool = NULL;
+	return p->error;
+}
+
+int evs_parse_events(struct evs_arena *arena, const char *text, const struct evspec_node **nodes,
+		     struct evspec_diag **diag)
+{
+	struct evs_parser p = { .arena = arena, .text = text, .diag = diag };
+	int error = run_parser(&p);
+
+	*nodes = p.nodes;
+	return error;
+}
+
+int evs_parse_terms(struct evs_arena *arena, const char *text, const struct evspec_term **terms,
+		    struct evspec_diag **diag)
+{
+	struct evs_parser p = { .arena = arena, .text = text, .diag = diag, .is_term_list = true };
+	int error = run_parser(&p);
+
+	*terms = p.terms;
+	return error;
+}
+
+static int parse_tree(const char *text, bool terms_only, struct evspec_tree **tree,
+		      struct evspec_diag **diag)
+{
+	if (!text)
+		return evspec_diag_new(diag, EVSPEC_E_BAD_ARGUMENT, NULL, EVS_NO_SPAN,
+				       "the text is NULL");
+
+	struct evspec_tree *made = calloc(1, sizeof(*made));
+
+	if (!made)
+		return evs_no_memory(diag);
+
+	int error = terms_only ? evs_parse_terms(&made->arena, text, &made->terms, diag)
+			       : evs_parse_events(&made->arena, text, &made->nodes, diag);
+
+	if (error)
+		evspec_tree_free(made);
+	else
+		*tree = made;
+	return error;
+}
+
+int evspec_parse(const char *text, struct evspec_tree **tree, struct evspec_diag **diag)
+{
+	return parse_tree(text, false, tree, diag);
+}
+
+int evspec_parse_terms(const char *text, struct evspec_tree **tree, struct evspec_diag **diag)
+{
+	return parse_tree(text, true, tree, diag);
+}
+
+void evspec_tree_free(struct evspec_tree *tree)
+{
+	if (tree)
+		evs_arena_release(&tree->arena);
+	free(tree);
+}
+
+const struct evspec_node *evspec_tree_nodes(const struct evspec_tree *tree)
+{
+	return tree->nodes;
+}
+
+const struct evspec_term *evspec_tree_terms(const struct evspec_tree *tree)
+{
+	return tree->terms;
+}

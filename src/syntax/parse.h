@@ -1,0 +1,20 @@
+/* parse.h: parsing into an arena, for the layers above. */
+#ifndef EVS_PARSE_H
+#define EVS_PARSE_H
+
+#include "base/arena.h"
+
+#include <evspec/syntax.h>
+
+struct evspec_tree {
+	struct evs_arena arena;
+	const struct evspec_node *nodes;
+	const struct evspec_term *terms;
+};
+
+int evs_parse_events(struct evs_arena *arena, const char *text, const struct evspec_node **nodes,
+		     struct evspec_diag **diag);
+int evs_parse_terms(struct evs_arena *arena, const char *text, const struct evspec_term **terms,
+		    struct evspec_diag **diag);
+
+#endif
