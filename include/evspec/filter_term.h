@@ -1,0 +1,38 @@
+/* filter_term.h: what a sample filter can compare. The BPF program shares this header, so it
+ * includes no other. Include <evspec/filter.h> instead. */
+#ifndef EVSPEC_FILTER_TERM_H
+#define EVSPEC_FILTER_TERM_H
+
+/* Dense, and unrelated to the PERF_SAMPLE_* bits. Values are stable; expect new ones. */
+enum evspec_filter_term {
+	EVSPEC_FILTER_IP,
+	EVSPEC_FILTER_ID,
+	EVSPEC_FILTER_TID,
+	EVSPEC_FILTER_PID,
+	EVSPEC_FILTER_CPU,
+	EVSPEC_FILTER_TIME,
+	EVSPEC_FILTER_ADDR,
+	EVSPEC_FILTER_PERIOD,
+	EVSPEC_FILTER_TXN,
+	EVSPEC_FILTER_WEIGHT,
+	EVSPEC_FILTER_WEIGHT1,
+	EVSPEC_FILTER_WEIGHT2,
+	EVSPEC_FILTER_WEIGHT3,
+	EVSPEC_FILTER_PHYS_ADDR,
+	EVSPEC_FILTER_CODE_PGSZ,
+	EVSPEC_FILTER_DATA_PGSZ,
+	EVSPEC_FILTER_MEM_OP,
+	EVSPEC_FILTER_MEM_LVL,
+	EVSPEC_FILTER_MEM_SNOOP, /* the five bits of mem_snoop, and mem_snoopx above them */
+	EVSPEC_FILTER_MEM_REMOTE,
+	EVSPEC_FILTER_MEM_LOCK,
+	EVSPEC_FILTER_MEM_DTLB,
+	EVSPEC_FILTER_MEM_BLK,
+	EVSPEC_FILTER_MEM_HOPS,
+	EVSPEC_FILTER_UID,
+	EVSPEC_FILTER_GID,
+	EVSPEC_FILTER_CGROUP,
+	EVSPEC_FILTER_TERM_COUNT /* not a term; it grows */
+};
+
+#endif

@@ -1,0 +1,143 @@
+/* load.c: hand the embedded program and a filter's steps to the kernel, and read its counts. */
+#include "filter/loaded.h"
+#include "filter/steps.h"
+#include "libbpf_hooks.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NO_SPAN ((struct evspec_span){ 0, 0 })
+
+static const _Alignas(8) unsigned char plain_object[] = {
+#include "sample_filter_plain.bytes"
+};
+
+static const _Alignas(8) unsigned char typed_object[] = {
+#include "sample_filter_typed.bytes"
+};
+
+static int load_object(struct evspec_bpf_filter *loaded, const struct evs_filter_program *program)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, opts, .object_name = "evspec");
+	bool typed = loaded->plan.typed;
+
+	loaded->possible_cpus = libbpf_num_possible_cpus();
+	if (loaded->possible_cpus < 0)
+		return loaded->possible_cpus;
+	loaded->object =
+		bpf_object__open_mem(typed ? typed_object : plain_object,
+				     typed ? sizeof(typed_object) : sizeof(plain_object), &opts);
+	if (!loaded->object)
+		return -errno;
+
+	/* libbpf freezes this map before it loads the program. */
+	int error = bpf_map__set_initial_value(
+		bpf_object__find_map_by_name(loaded->object, ".rodata"), program, sizeof(*program));
+
+	if (!error)
+		error = bpf_object__load(loaded->object);
+	if (error)
+		return error;
+	loaded->program_fd = bpf_program__fd(bpf_object__next_program(loaded->object, NULL));
+	loaded->counts_fd = bpf_object__find_map_fd_by_name(loaded->object, "evspec_counts");
+	return 0;
+}
+
+static int fail_no_memory(struct evspec_diag **diag)
+{
+	return evspec_diag_new(diag, EVSPEC_E_NO_MEMORY, NULL, NO_SPAN, "out of memory");
+}
+
+static int fail_to_load(int error, const struct evs_libbpf_log *log, struct evspec_diag **diag)
+{
+	const char *reason = strerrordesc_np(-error);
+
+	switch (-error) {
+	case ENOMEM:
+		return fail_no_memory(diag);
+	case EPERM:
+		error = evspec_diag_new(diag, EVSPEC_E_NOT_PERMITTED, NULL, NO_SPAN,
+					"not permitted to load the sample filter, a BPF program");
+		evspec_diag_set_hint(diag, "run as root, or with CAP_BPF and CAP_PERFMON");
+		return error;
+	case ENOSYS:
+		return evspec_diag_new(diag, EVSPEC_E_UNSUPPORTED, NULL, NO_SPAN,
+				       "sample filters need BPF, which this kernel lacks");
+	case EMFILE:
+	case ENFILE:
+		return evspec_diag_new(diag, EVSPEC_E_RESOURCE, NULL, NO_SPAN,
+				       "cannot load the sample filter: %s", reason);
+	default:
+		error = evspec_diag_new(diag, EVSPEC_E_KERNEL_REFUSED, NULL, NO_SPAN,
+					"cannot load the sample filter: %s",
+					reason ? reason : "libbpf refused it");
+		evspec_diag_set_detail(diag, log->text);
+		return error;
+	}
+}
+
+int evs_filter_load(const struct evspec_filter *filter, const struct evs_filter_kernel *kernel,
+		    struct evspec_bpf_filter **loaded, struct evspec_diag **diag)
+{
+	struct evs_filter_program program;
+	struct evs_filter_plan plan;
+	struct evs_libbpf_log log;
+	int error = evs_filter_compile(filter, &program, diag);
+
+	if (!error)
+		error = evs_filter_plan(filter, kernel, &plan, diag);
+	if (error)
+		return error;
+
+	struct evspec_bpf_filter *made = calloc(1, sizeof(*made));
+
+	if (!made)
+		return fail_no_memory(diag);
+	made->plan = plan;
+	program.prepared = plan.prepared;
+	evs_libbpf_enter(&log);
+	error = load_object(made, &program);
+	evs_libbpf_leave();
+	if (error) {
+		evspec_bpf_filter_free(made);
+		return fail_to_load(error, &log, diag);
+	}
+	*loaded = made;
+	return 0;
+}
+
+int evspec_bpf_filter_load(const struct evspec_filter *filter, struct evspec_bpf_filter **loaded,
+			   struct evspec_diag **diag)
+{
+	struct evs_filter_kernel kernel = evs_filter_running_kernel(filter);
+
+	return evs_filter_load(filter, &kernel, loaded, diag);
+}
+
+void evspec_bpf_filter_free(struct evspec_bpf_filter *loaded)
+{
+	if (loaded)
+		bpf_object__close(loaded->object);
+	free(loaded);
+}
+
+int evspec_bpf_filter_counts(const struct evspec_bpf_filter *loaded, uint64_t *kept,
+			     uint64_t *dropped)
+{
+	struct evs_filter_counts *counts = calloc(loaded->possible_cpus, sizeof(*counts));
+	uint32_t key = 0;
+	int error = counts ? bpf_map_lookup_elem(loaded->counts_fd, &key, counts) : -ENOMEM;
+
+	if (!error) {
+		*kept = *dropped = 0;
+		for (int cpu = 0; cpu < loaded->possible_cpus; cpu++) {
+			*kept += counts[cpu].kept;
+			*dropped += counts[cpu].dropped;
+		}
+	}
+	free(counts);
+	return error;
+}
