@@ -1,7 +1,7 @@
-# The sample filter's BPF program, in its two forms, each embedded as a list of bytes.
+# The sample filter's BPF program, in its three forms, each embedded as a list of bytes.
 
 FILTER_MACHINE = $(shell $(CC) -dumpmachine)
-FILTER_BIG_ENDIAN = $(shell echo __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ | $(CC) -E -P - | grep '4321 == 4321')
+FILTER_BIG_ENDIAN = $(filter 4321,$(shell echo __BYTE_ORDER__ | $(CC) -E -P -))
 # The kernel's asm/ headers are in a folder that only the host's compiler knows.
 FILTER_SYSTEM_HEADERS = $(shell $(CC) -E -Wp,-v -x c /dev/null 2>&1 | sed -n 's|^ /|-idirafter /|p')
 FILTER_COMPILE = $(CLANG) -target $(if $(FILTER_BIG_ENDIAN),bpfeb,bpfel) -O2 -g \
@@ -10,15 +10,13 @@ FILTER_COMPILE = $(CLANG) -target $(if $(FILTER_BIG_ENDIAN),bpfeb,bpfel) -O2 -g 
 	$(FILTER_SYSTEM_HEADERS)
 FILTER_SHARED := src/bpf-loader/filter/program.h include/evspec/filter_term.h
 
-$(BUILD)/gen/sample_filter_typed.o: FILTER_FORM = -DKERNEL_TYPES
-$(BUILD)/gen/sample_filter_plain.o $(BUILD)/gen/sample_filter_typed.o: \
-		src/bpf-loader/filter/sample_filter.bpf.c src/bpf-loader/filter/kernel_types.h \
-		$(FILTER_SHARED) | needs
+$(BUILD)/gen/sample_filter_%.o: src/bpf-loader/filter/sample_filter.bpf.c \
+		src/bpf-loader/filter/kernel_types.h $(FILTER_SHARED) | needs
 	@mkdir -p $(@D)
-	$(call say,CLANG)$(FILTER_COMPILE) $(FILTER_FORM) -c -o $@ $<
+	$(call say,CLANG)$(FILTER_COMPILE) -DFORM_$* -c -o $@ $<
 
 $(BUILD)/gen/sample_filter_%.bytes: $(BUILD)/gen/sample_filter_%.o
 	$(call say,EMBED)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
-$(call objects,src/bpf-loader/filter/load.c): $(BUILD)/gen/sample_filter_plain.bytes \
-	$(BUILD)/gen/sample_filter_typed.bytes
+$(call objects,src/bpf-loader/filter/load.c): \
+	$(foreach form,plain prepared mended,$(BUILD)/gen/sample_filter_$(form).bytes)

@@ -15,21 +15,32 @@ static const _Alignas(8) unsigned char plain_object[] = {
 #include "sample_filter_plain.bytes"
 };
 
-static const _Alignas(8) unsigned char typed_object[] = {
-#include "sample_filter_typed.bytes"
+static const _Alignas(8) unsigned char prepared_object[] = {
+#include "sample_filter_prepared.bytes"
+};
+
+static const _Alignas(8) unsigned char mended_object[] = {
+#include "sample_filter_mended.bytes"
+};
+
+static const struct {
+	const unsigned char *bytes;
+	size_t size;
+} objects[] = {
+	[EVS_FILTER_PLAIN] = { plain_object, sizeof(plain_object) },
+	[EVS_FILTER_PREPARED] = { prepared_object, sizeof(prepared_object) },
+	[EVS_FILTER_MENDED] = { mended_object, sizeof(mended_object) },
 };
 
 static int load_object(struct evspec_bpf_filter *loaded, const struct evs_filter_program *program)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, opts, .object_name = "evspec");
-	bool typed = loaded->plan.typed;
+	enum evs_filter_form form = loaded->plan.form;
 
 	loaded->possible_cpus = libbpf_num_possible_cpus();
 	if (loaded->possible_cpus < 0)
 		return loaded->possible_cpus;
-	loaded->object =
-		bpf_object__open_mem(typed ? typed_object : plain_object,
-				     typed ? sizeof(typed_object) : sizeof(plain_object), &opts);
+	loaded->object = bpf_object__open_mem(objects[form].bytes, objects[form].size, &opts);
 	if (!loaded->object)
 		return -errno;
 
@@ -97,7 +108,6 @@ int evs_filter_load(const struct evspec_filter *filter, const struct evs_filter_
 	if (!made)
 		return fail_no_memory(diag);
 	made->plan = plan;
-	program.prepared = plan.prepared;
 	evs_libbpf_enter(&log);
 	error = load_object(made, &program);
 	evs_libbpf_leave();

@@ -216,12 +216,14 @@ int evs_filter_plan(const struct evspec_filter *filter, const struct evs_filter_
 
 		if (error)
 			return error;
-		plan->typed |= needs_types(need.source, kernel);
+		if (needs_types(need.source, kernel))
+			plan->form =
+				kernel->prepares_samples ? EVS_FILTER_PREPARED : EVS_FILTER_MENDED;
 		plan->sample_type |= need.sample_type;
 		if (need.source != ALWAYS)
 			not_from_helpers |= need.sample_type;
 	}
-	plan->prepared = plan->typed && kernel->prepares_samples;
-	plan->required = not_from_helpers & (plan->prepared ? UINT64_MAX : PERF_SAMPLE_ADDR);
+	plan->required = not_from_helpers &
+			 (plan->form == EVS_FILTER_PREPARED ? UINT64_MAX : PERF_SAMPLE_ADDR);
 	return 0;
 }

@@ -11,9 +11,15 @@ struct evs_filter_kernel {
 	bool first_pid_namespace; /* is the caller's, so that the helper's pids are the sample's */
 };
 
+/* The builds of the program. All but the first need the kernel's BTF. */
+enum evs_filter_form {
+	EVS_FILTER_PLAIN,    /* uses only its context and helpers */
+	EVS_FILTER_PREPARED, /* reads the sample that the kernel has prepared */
+	EVS_FILTER_MENDED,   /* corrects the plain values, on a kernel that prepares no sample */
+};
+
 struct evs_filter_plan {
-	bool typed;	      /* use the form of the program that reads the kernel's structs */
-	bool prepared;	      /* and let it read the prepared sample */
+	enum evs_filter_form form;
 	uint64_t sample_type; /* the fields of the filter's terms */
 	uint64_t required;    /* those of them without which the program would read rubbish */
 };

@@ -28,8 +28,7 @@ struct evs_filter_step {
 
 struct evs_filter_program {
 	__u64 terms; /* bit N: a step compares term N */
-	__u32 step_count;
-	__u32 prepared; /* the kernel fills in the sample before the program runs */
+	__u64 step_count;
 	struct evs_filter_step steps[EVS_FILTER_STEPS];
 };
 
@@ -129,7 +128,7 @@ EVS_INLINE int evs_filter_keeps(const volatile struct evs_filter_program *progra
 {
 	__u64 values[EVSPEC_FILTER_TERM_COUNT];
 	__u64 terms = program->terms;
-	__u32 count = program->step_count;
+	__u64 count = program->step_count;
 	__u32 next = 0;
 
 	EVS_UNROLL

@@ -1,8 +1,8 @@
 /* sample_filter.bpf.c: the program that runs on each sample, and returns 0 to drop it.
  *
- * It is built twice. The plain form uses only its context and helpers. The form with KERNEL_TYPES
- * also reads the kernel's own structs, for which libbpf must first parse the kernel's BTF: that
- * takes several times as long as the load itself. */
+ * It is built once for each form in needs.h. They are separate objects because libbpf searches the
+ * kernel's whole BTF for each struct that an object names, which takes longer than the load. */
+#include "kernel_types.h"
 #include "program.h"
 
 #include <linux/bpf.h>
@@ -53,9 +53,7 @@ EVS_INLINE void read_context(struct bpf_perf_event_data *ctx, __u64 terms,
 		sample->cgroup = bpf_get_current_cgroup_id();
 }
 
-#ifdef KERNEL_TYPES
-#include "kernel_types.h"
-
+#ifdef FORM_prepared
 extern void *bpf_cast_to_kern_ctx(void *ctx) __ksym __weak;
 
 EVS_INLINE void read_prepared_sample(struct bpf_perf_event_data *ctx,
@@ -77,7 +75,9 @@ EVS_INLINE void read_prepared_sample(struct bpf_perf_event_data *ctx,
 	sample->data_page_size = data->data_page_size;
 	sample->data_src = data->data_src.val;
 }
+#endif
 
+#ifdef FORM_mended
 /* A task's number in a pid namespace, as samples give it: 0 if it has none there, and -1 once it
  * has been reaped. */
 EVS_INLINE __u32 number_in(struct pid *pid, struct pid_namespace *namespace)
@@ -133,11 +133,10 @@ int evspec_filter(struct bpf_perf_event_data *ctx)
 	int keep;
 
 	read_context(ctx, terms, &sample);
-#ifdef KERNEL_TYPES
-	if (program.prepared)
-		read_prepared_sample(ctx, &sample);
-	else
-		mend_unprepared_sample(ctx, terms, &sample);
+#if defined(FORM_prepared)
+	read_prepared_sample(ctx, &sample);
+#elif defined(FORM_mended)
+	mend_unprepared_sample(ctx, terms, &sample);
 #endif
 	keep = evs_filter_keeps(&program, &sample);
 	counts = bpf_map_lookup_elem(&evspec_counts, &key);

@@ -6,7 +6,7 @@
 
 #include <evspec/filter.h>
 
-/* Fills all of `program` but `prepared`. It fails only on a name that cannot be looked up. */
+/* Fails only on a name that cannot be looked up. */
 int evs_filter_compile(const struct evspec_filter *filter, struct evs_filter_program *program,
 		       struct evspec_diag **diag);
 
