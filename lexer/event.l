@@ -57,6 +57,7 @@ stray		[\xc2-\xf4][\x80-\xbf]{1,3}|.|\n
 {path}/{after_path}		{ BEGIN(tail); TEXT(TOK_OBJECT, 0, 0); }
 '[^'\0]*\.[co]'			{ BEGIN(tail); TEXT(TOK_OBJECT, 1, 1); }
 mem{space}*:{space}*/[0-9]	{ BEGIN(mem); TOKEN(TOK_MEM); }
+\.{word}?			{ TOKEN(TOK_STRAY); }
 {word}				{ BEGIN(tail); TEXT(TOK_WORD, 0, 0); }
 }
 

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+
+#define EVS_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static inline bool evs_is_digit(char c)
 {
@@ -29,6 +32,19 @@ static inline bool evs_is_hex(char c)
 static inline bool evs_is_space(char c)
 {
 	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline const char *evs_skip_spaces(const char *text)
+{
+	while (evs_is_space(*text))
+		text++;
+	return text;
+}
+
+/* For searching tables, where most rows differ in their first byte. */
+static inline bool evs_equal(const char *a, const char *b)
+{
+	return *a == *b && !strcmp(a, b);
 }
 
 int evs_casecmp(const char *a, const char *b);

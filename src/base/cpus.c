@@ -52,16 +52,9 @@ const struct evspec_cpus *evs_cpus_from(struct evs_arena *arena, struct evs_cpu_
 	return cpus;
 }
 
-static const char *skip_spaces(const char *text)
-{
-	while (evs_is_space(*text))
-		text++;
-	return text;
-}
-
 static int parse_cpu(const char **text, int *cpu)
 {
-	const char *at = skip_spaces(*text);
+	const char *at = evs_skip_spaces(*text);
 
 	if (!evs_is_digit(*at))
 		return -EINVAL;
@@ -70,7 +63,7 @@ static int parse_cpu(const char **text, int *cpu)
 		if (*cpu >= EVSPEC_MAX_CPUS)
 			return -ERANGE;
 	}
-	*text = skip_spaces(at);
+	*text = evs_skip_spaces(at);
 	return 0;
 }
 
@@ -93,7 +86,7 @@ int evs_cpus_parse(struct evs_arena *arena, const char *text, const struct evspe
 	struct evs_cpu_range *ranges = NULL;
 	size_t count = 0;
 
-	for (text = skip_spaces(text); *text; count++) {
+	for (text = evs_skip_spaces(text); *text; count++) {
 		if (count && *text++ != ',')
 			return -EINVAL;
 		ranges = evs_arena_grow(arena, ranges, count, sizeof(*ranges));

@@ -37,6 +37,8 @@ int evs_diag_file(struct evspec_diag **diag, int error, const char *path);
 struct evspec_diag *evs_diag_mutable(struct evspec_diag **diag);
 /* Points a diagnostic from a lower layer at the text that led to it. */
 void evs_diag_locate(struct evspec_diag **diag, const char *text, struct evspec_span span);
+/* Keeps a suggestion if it is among the few with the least distance. */
+void evs_diag_suggest(struct evspec_diag **diag, const char *candidate, unsigned int near);
 /* Frees a diagnostic that the caller has dealt with. */
 void evs_diag_drop(struct evspec_diag **diag);
 

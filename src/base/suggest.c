@@ -80,13 +80,12 @@ static void drop_last(struct evspec_diag *diag)
 	free(diag->suggestions[--diag->suggestion_count].name);
 }
 
-void evspec_diag_offer(struct evspec_diag **diag, const char *word, const char *candidate)
+void evs_diag_suggest(struct evspec_diag **diag, const char *candidate, unsigned int near)
 {
 	struct evspec_diag *made = evs_diag_mutable(diag);
-	unsigned int near = made ? distance(word, candidate) : TOO_FAR;
 	size_t place = 0;
 
-	if (near == TOO_FAR || (made->suggestion_count && near > made->suggestions[0].distance + 1))
+	if (!made || (made->suggestion_count && near > made->suggestions[0].distance + 1))
 		return;
 	for (size_t i = 0; i < made->suggestion_count; i++) {
 		if (!evs_casecmp(made->suggestions[i].name, candidate))
@@ -105,4 +104,12 @@ void evspec_diag_offer(struct evspec_diag **diag, const char *word, const char *
 	made->suggestions[place] = (struct evs_suggestion){ name, near };
 	while (made->suggestions[made->suggestion_count - 1].distance > near + 1 && !place)
 		drop_last(made);
+}
+
+void evspec_diag_offer(struct evspec_diag **diag, const char *word, const char *candidate)
+{
+	unsigned int near = evs_diag_mutable(diag) ? distance(word, candidate) : TOO_FAR;
+
+	if (near != TOO_FAR)
+		evs_diag_suggest(diag, candidate, near);
 }

@@ -8,7 +8,6 @@
 
 #include <stdlib.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* The string's own NUL, which the scanner takes for the end, and the two that flex wants. */
 #define END_BYTES 3
 
@@ -87,8 +86,8 @@ static int run_parser(struct evs_parser *p)
 	if (length > EVSPEC_MAX_SPEC_BYTES)
 		return evspec_diag_new(p->diag, EVSPEC_E_LIMIT, NULL, EVS_NO_SPAN,
 				       "the event string is longer than the limit of 1 MiB");
-	if (evs_after(p->text, BYTE_ORDER_MARK))
-		p->offset = strlen(BYTE_ORDER_MARK);
+	if (evs_after(p->text, EVS_BYTE_ORDER_MARK))
+		p->offset = strlen(EVS_BYTE_ORDER_MARK);
 	length -= p->offset;
 
 	char *buffer = evs_arena_alloc(p->arena, length + END_BYTES);

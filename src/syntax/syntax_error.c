@@ -125,6 +125,9 @@ static void fail_in_events(struct evs_parser *p, char first)
 		fail_unexpected(p, "no '{' opens this group");
 	else if (kind == ',' || kind == '}')
 		fail_unexpected(p, "an event is missing here; remove the comma, or add the event");
+	else if ((first == '.' || first == '/') && (before == TOK_EVENT_LIST || before == ','))
+		fail_unexpected(p, "the only paths that can be events are those of BPF programs, "
+				   "which end in .c or .o");
 	else if (first == '=')
 		fail_unexpected(p, "terms stand between two slashes, as in cycles/period=1000/");
 	else if (kind == TOK_STRING)

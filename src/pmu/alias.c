@@ -1,0 +1,285 @@
+/* alias.c: named events, from sysfs and from the vendor tables, as term lists. */
+#include "pmu/alias.h"
+
+#include "base/ascii.h"
+#include "base/diag.h"
+#include "base/util.h"
+#include "pmu/vendor.h"
+#include "syntax/parse.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+#define ALIAS_PATH EVS_PMU_FOLDER "/%s/events/%s%s"
+
+/* Where one PMU defines the name. */
+struct source {
+	struct evs_pmu *pmu;
+	const char *file;
+	struct evs_vendor_event vendor;
+};
+
+struct search {
+	struct evs_machine *machine;
+	struct evs_pmu *scope;
+	const char *name;
+	struct evs_arena scratch;
+	struct source *sources;
+	size_t count;
+	struct evs_pmu *unsearched;
+	const struct evs_holders *holders;
+};
+
+bool evs_is_alias_property(const char *file)
+{
+	return evs_ends_with(file, ".scale") || evs_ends_with(file, ".unit") ||
+	       evs_ends_with(file, ".per-pkg") || evs_ends_with(file, ".snapshot");
+}
+
+/* Leaves *text as it is if the alias has no such file. */
+static int read_property(const struct evs_reader *in, const struct evs_alias *alias,
+			 const char *suffix, const char **text)
+{
+	char file[NAME_MAX + 1];
+
+	if ((size_t)snprintf(file, sizeof(file), "%s%s", alias->name, suffix) >= sizeof(file) ||
+	    evs_names_find(&alias->pmu->event_names, file) == EVSPEC_NONE)
+		return 0;
+
+	int error = evs_read_text(in, text, ALIAS_PATH, alias->pmu->name, alias->name, suffix);
+
+	/* It was listed, so it is a dangling link: to go on would give an unscaled count. */
+	if (error == -ENOENT)
+		return evs_bad_file(in, "", "readable", ALIAS_PATH, alias->pmu->name, alias->name,
+				    suffix);
+	return error;
+}
+
+static int read_sysfs_alias(const struct evs_reader *in, struct evs_alias *alias)
+{
+	const char *scale = "1", *per_pkg = "0", *snapshot = "0", *pmu = alias->pmu->name;
+	int error = read_property(in, alias, "", &alias->text);
+
+	error = error ? error : read_property(in, alias, ".scale", &scale);
+	error = error ? error : read_property(in, alias, ".unit", &alias->unit);
+	error = error ? error : read_property(in, alias, ".per-pkg", &per_pkg);
+	error = error ? error : read_property(in, alias, ".snapshot", &snapshot);
+	if (error)
+		return error;
+	alias->per_pkg = strcmp(per_pkg, "0") != 0;
+	alias->snapshot = strcmp(snapshot, "0") != 0;
+
+	const char *rest = evs_parse_double(scale, &alias->scale);
+
+	if (!rest || *rest)
+		return evs_bad_file(in, scale, "a number", ALIAS_PATH, pmu, alias->name, ".scale");
+	error = evs_parse_terms(in->arena, alias->text, &alias->terms, NULL);
+	if (error == -ENOMEM)
+		return evs_no_memory(in->diag);
+	if (error || !alias->terms)
+		return evs_bad_file(in, alias->text, "a list of terms", ALIAS_PATH, pmu,
+				    alias->name, "");
+	return 0;
+}
+
+static int read_vendor_alias(const struct evs_reader *in, const struct evs_vendor_event *event,
+			     struct evs_alias *alias)
+{
+	const char *scale_unit = event->strings[EVS_VARIANT_SCALE_UNIT];
+
+	alias->from_vendor = true;
+	alias->text = event->strings[EVS_VARIANT_TERMS];
+	alias->per_pkg = strchr(event->strings[EVS_VARIANT_FLAGS], EVS_FLAG_LETTER_PER_PKG);
+	if (*scale_unit)
+		alias->unit = evs_parse_double(scale_unit, &alias->scale);
+
+	int error = evs_parse_terms(in->arena, alias->text, &alias->terms, NULL);
+
+	if (error == -ENOMEM)
+		return evs_no_memory(in->diag);
+	if (error || !alias->terms || !alias->unit)
+		return evspec_diag_new(in->diag, EVSPEC_E_BAD_TABLES, NULL, EVS_NO_SPAN,
+				       "%s holds a damaged entry for %s",
+				       alias->pmu->machine->tables.path, alias->name);
+	return 0;
+}
+
+static _Atomic(const struct evs_holders *) *bucket_of(struct evs_machine *machine, const char *name)
+{
+	return &machine->named[evs_name_hash(name) % EVS_NAME_BUCKETS];
+}
+
+static const struct evs_holders *find_kept(struct evs_machine *machine, const struct evs_pmu *scope,
+					   const char *name)
+{
+	const struct evs_holders *kept =
+		atomic_load_explicit(bucket_of(machine, name), memory_order_acquire);
+
+	while (kept && (kept->scope != scope ||
+			(strcmp(kept->name, name) != 0 && evs_casecmp(kept->name, name))))
+		kept = kept->next;
+	/* An answer that had to leave out a PMU lapses once that PMU has been read. */
+	return kept && kept->unsearched && atomic_load(&kept->unsearched->has_event_names) ? NULL
+											   : kept;
+}
+
+static int load_holders(const struct evs_reader *in, void *subject)
+{
+	struct search *search = subject;
+	_Atomic(const struct evs_holders *) *bucket = bucket_of(search->machine, search->name);
+
+	search->holders = find_kept(search->machine, search->scope, search->name);
+	if (search->holders)
+		return 0;
+
+	struct evs_holders *made = evs_arena_array(
+		in->arena, 1, sizeof(*made) + search->count * sizeof(struct evs_alias));
+
+	if (!made)
+		return evs_no_memory(in->diag);
+	for (size_t i = 0; i < search->count; i++) {
+		const struct source *source = &search->sources[i];
+		struct evs_alias *alias = &made->aliases[made->count++];
+
+		*alias = (struct evs_alias){
+			.pmu = source->pmu, .text = "", .unit = "", .scale = 1
+		};
+		alias->name = source->file ? source->file : source->vendor.name;
+
+		int error = source->file ? read_sysfs_alias(in, alias)
+					 : read_vendor_alias(in, &source->vendor, alias);
+
+		if (error)
+			return error;
+	}
+	made->scope = search->scope;
+	made->name = made->aliases[0].name;
+	made->unsearched = search->unsearched;
+	made->next = atomic_load_explicit(bucket, memory_order_relaxed);
+	atomic_store_explicit(bucket, made, memory_order_release);
+	search->holders = made;
+	return 0;
+}
+
+static int search_pmu(struct search *search, struct evs_pmu *pmu, struct evspec_diag **diag)
+{
+	struct source source = { .pmu = pmu };
+	int error = evs_pmu_need_event_names(pmu, diag);
+
+	if (!search->scope && evs_is_lasting_error(error)) {
+		evs_diag_drop(diag);
+		search->unsearched = pmu;
+		return 0;
+	}
+	if (error)
+		return error;
+
+	size_t found = evs_names_find_any_case(&pmu->event_names, search->name);
+
+	if (found != EVSPEC_NONE && !evs_is_alias_property(pmu->event_names.names[found]))
+		source.file = pmu->event_names.names[found];
+	else
+		error = evs_vendor_find(pmu, search->name, &source.vendor, diag);
+	if (error || (!source.file && !source.vendor.name))
+		return error;
+	search->sources =
+		evs_arena_grow(&search->scratch, search->sources, search->count, sizeof(source));
+	if (!search->sources)
+		return evs_no_memory(diag);
+	search->sources[search->count++] = source;
+	return 0;
+}
+
+/* Without one of its own boxes or core types, a count would be too low. */
+static int check_no_part_is_missing(struct search *search, struct evspec_diag **diag)
+{
+	struct evs_machine *machine = search->machine;
+	int error = 0;
+
+	for (size_t i = 0; !error && i < machine->pmu_count; i++) {
+		struct evs_pmu *closed = &machine->pmus[i];
+
+		if (atomic_load(&closed->has_event_names) || evs_pmu_need_basics(closed, NULL))
+			continue;
+		for (size_t j = 0; !error && j < search->count; j++) {
+			struct evs_pmu *holder = search->sources[j].pmu;
+
+			error = evs_pmu_need_basics(holder, diag);
+			if (!error && evs_pmus_are_kin(holder, closed))
+				error = evs_pmu_need_event_names(closed, diag);
+		}
+	}
+	return error;
+}
+
+static int search_machine(struct search *search, struct evspec_diag **diag)
+{
+	struct evs_machine *machine = search->machine;
+	atomic_bool done = false;
+	int error = evs_machine_need_pmus(machine, diag);
+
+	for (size_t i = 0; !error && i < machine->pmu_count; i++)
+		if (!search->scope || search->scope == &machine->pmus[i])
+			error = search_pmu(search, &machine->pmus[i], diag);
+	if (error)
+		return error;
+	/* The name may well be there, so "unknown" would be a guess. */
+	if (!search->count)
+		return search->unsearched ? evs_pmu_need_event_names(search->unsearched, diag) : 0;
+	if (search->unsearched)
+		error = check_no_part_is_missing(search, diag);
+	return error ? error : evs_machine_load(machine, &done, load_holders, search, diag);
+}
+
+int evs_alias_find(struct evs_machine *machine, struct evs_pmu *scope, const char *name,
+		   const struct evs_holders **holders, struct evspec_diag **diag)
+{
+	*holders = find_kept(machine, scope, name);
+	if (*holders && (*holders)->unsearched &&
+	    !evs_pmu_need_event_names((*holders)->unsearched, NULL))
+		*holders = NULL;
+	if (*holders || strnlen(name, NAME_MAX + 1) > NAME_MAX)
+		return 0;
+
+	/* Only names that exist are kept, so what users type cannot make the context grow. */
+	struct search search = { .machine = machine, .scope = scope, .name = name };
+	int error = search_machine(&search, diag);
+
+	evs_arena_release(&search.scratch);
+	*holders = search.holders;
+	return error;
+}
+
+int evs_alias_names(struct evs_pmu *pmu, struct evs_arena *arena, struct evs_names *list,
+		    struct evspec_diag **diag)
+{
+	const struct evs_names *files = &pmu->event_names;
+	struct evs_names vendor;
+	int error = evs_pmu_need_event_names(pmu, diag);
+
+	*list = (struct evs_names){ 0 };
+	error = error ? error : evs_vendor_names(pmu, arena, &vendor, diag);
+	if (error)
+		return error;
+	for (size_t i = 0; i < files->count; i++)
+		if (!evs_is_alias_property(files->names[i]) &&
+		    !evs_names_add(arena, list, files->names[i]))
+			return evs_no_memory(diag);
+
+	size_t from_sysfs = list->count;
+
+	for (size_t i = 0; i < vendor.count; i++) {
+		struct evs_vendor_event event;
+
+		error = evs_vendor_find(pmu, vendor.names[i], &event, diag);
+		if (error)
+			return error;
+		if (event.name && evs_names_find_any_case(files, event.name) == EVSPEC_NONE &&
+		    !evs_names_add(arena, list, event.name))
+			return evs_no_memory(diag);
+	}
+	if (list->count > from_sysfs)
+		evs_names_sort(
+			&(struct evs_names){ list->names + from_sysfs, list->count - from_sysfs });
+	return 0;
+}

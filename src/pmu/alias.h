@@ -1,0 +1,41 @@
+/* alias.h: named events, from sysfs and from the vendor tables, as term lists. */
+#ifndef EVS_ALIAS_H
+#define EVS_ALIAS_H
+
+#include "pmu/pmu.h"
+
+struct evs_alias {
+	struct evs_pmu *pmu;
+	const char *name;
+	const char *text;
+	const struct evspec_term *terms;
+	const char *unit;
+	double scale;
+	bool per_pkg;
+	bool snapshot;
+	bool from_vendor;
+};
+
+/* The answer to one lookup, which the machine keeps. */
+struct evs_holders {
+	const struct evs_holders *next;
+	const struct evs_pmu *scope; /* NULL: every PMU was searched */
+	const char *name;
+	struct evs_pmu *unsearched; /* one whose events/ is closed to us, or NULL */
+	size_t count;
+	struct evs_alias aliases[];
+};
+
+/* Finds a name, in any letter case, on `scope`, or on every PMU if that is NULL. *holders is NULL
+ * if none has it. */
+int evs_alias_find(struct evs_machine *machine, struct evs_pmu *scope, const char *name,
+		   const struct evs_holders **holders, struct evspec_diag **diag);
+
+/* Gives the PMU's aliases in sysfs, and then its other vendor events, each in order of name. */
+int evs_alias_names(struct evs_pmu *pmu, struct evs_arena *arena, struct evs_names *list,
+		    struct evspec_diag **diag);
+
+/* Whether a file of events/ only adds to an alias, as a ".scale" file does. */
+bool evs_is_alias_property(const char *file);
+
+#endif

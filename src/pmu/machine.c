@@ -1,0 +1,185 @@
+/* machine.c: a machine's root, its lock, and its list of PMUs. */
+#include "pmu/machine.h"
+
+#include "base/diag.h"
+#include "base/util.h"
+#include "pmu/pmu.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static int set_root(struct evs_machine *machine, const char *sysroot, struct evspec_diag **diag)
+{
+	char path[PATH_MAX];
+
+	machine->root = "";
+	if (!sysroot || !*sysroot)
+		return 0;
+	/* Absolute, since the program may change its folder later. */
+	if (!realpath(sysroot, path))
+		return evs_diag_file(diag, -errno, sysroot);
+	if (strcmp(path, "/") != 0)
+		machine->root = evs_arena_strdup(&machine->arena, path);
+	if (!machine->root)
+		return evs_no_memory(diag);
+
+	int error = evs_check_exists(&(struct evs_reader){ machine->root, NULL, diag }, "/sys");
+
+	if (error == -ENOENT) {
+		evspec_diag_new(diag, EVSPEC_E_UNREADABLE, NULL, EVS_NO_SPAN,
+				"%s is not a sysroot: it has no folder named sys", sysroot);
+		evspec_diag_set_hint(diag, "'evsel-tool snapshot DIR' saves a machine as one");
+	}
+	return error;
+}
+
+int evs_machine_init(struct evs_machine *machine, const char *sysroot, const char *tables,
+		     struct evspec_diag **diag)
+{
+	pthread_mutex_init(&machine->lock, NULL);
+
+	int error = set_root(machine, sysroot, diag);
+
+	/* A file that the caller named is checked now; the installed one can wait until it is used.
+	 */
+	atomic_init(&machine->has_tables, tables != NULL);
+	if (!error && tables && *tables)
+		error = evs_tables_open(&machine->tables, &machine->arena, tables, diag);
+	return error;
+}
+
+void evs_machine_release(struct evs_machine *machine)
+{
+	evs_tables_close(&machine->tables);
+	evs_arena_release(&machine->arena);
+	pthread_mutex_destroy(&machine->lock);
+}
+
+int evs_machine_load(struct evs_machine *machine, atomic_bool *done, evs_loader *load,
+		     void *subject, struct evspec_diag **diag)
+{
+	int error = 0;
+
+	pthread_mutex_lock(&machine->lock);
+	if (!atomic_load_explicit(done, memory_order_relaxed)) {
+		struct evs_arena mark = machine->arena;
+
+		error = load(&(struct evs_reader){ machine->root, &machine->arena, diag }, subject);
+		/* A file that stays broken must not make a long-lived context grow. */
+		if (error)
+			evs_arena_rewind(&machine->arena, mark);
+		else
+			atomic_store_explicit(done, true, memory_order_release);
+	}
+	pthread_mutex_unlock(&machine->lock);
+	return error;
+}
+
+static int load_tables(const struct evs_reader *in, void *subject)
+{
+	struct evs_machine *machine = subject;
+	int error = evs_tables_open(&machine->tables, in->arena, EVSPEC_TABLES_PATH, in->diag);
+
+	if (error != -ENOENT)
+		return error;
+	evs_diag_drop(in->diag);
+	return 0;
+}
+
+int evs_machine_need_tables(struct evs_machine *machine, struct evspec_diag **diag)
+{
+	return evs_once(machine, &machine->has_tables, load_tables, machine, diag);
+}
+
+/* Names come only from this listing, so none from a spec ever becomes part of a PMU's path. */
+static int load_pmus(const struct evs_reader *in, void *subject)
+{
+	struct evs_machine *machine = subject;
+	struct evs_names list;
+	int error = evs_list_folder(in, &list, EVS_PMU_FOLDER);
+
+	if (error && error != -ENOENT)
+		return error;
+	machine->pmus = EVS_NEW_ARRAY(in->arena, struct evs_pmu, list.count);
+	if (!machine->pmus)
+		return evs_no_memory(in->diag);
+	for (size_t i = 0; i < list.count; i++) {
+		machine->pmus[i].machine = machine;
+		machine->pmus[i].name = list.names[i];
+	}
+	machine->pmu_count = list.count;
+	return 0;
+}
+
+int evs_machine_need_pmus(struct evs_machine *machine, struct evspec_diag **diag)
+{
+	return evs_once(machine, &machine->has_pmus, load_pmus, machine, diag);
+}
+
+struct evs_pmu *evs_machine_pmu(const struct evs_machine *machine, const char *name)
+{
+	size_t low = 0, high = machine->pmu_count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		int order = evs_compare_names(machine->pmus[middle].name, name);
+
+		if (!order)
+			order = strcmp(machine->pmus[middle].name, name);
+		if (!order)
+			return &machine->pmus[middle];
+		if (order < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return NULL;
+}
+
+static int load_cores(const struct evs_reader *in, void *subject)
+{
+	struct evs_machine *machine = subject;
+	bool has_named_core = false;
+
+	machine->core_count = 0;
+	machine->cores = EVS_NEW_ARRAY(in->arena, struct evs_pmu *, machine->pmu_count);
+	if (!machine->cores)
+		return evs_no_memory(in->diag);
+	for (size_t i = 0; i < machine->pmu_count; i++)
+		has_named_core |= evs_is_core_name(machine->pmus[i].name);
+	for (size_t i = 0; i < machine->pmu_count; i++) {
+		struct evs_pmu *pmu = &machine->pmus[i];
+		int error = evs_is_core_name(pmu->name)
+				    ? 0
+				    : evs_check_exists(in, EVS_PMU_FOLDER "/%s/cpus", pmu->name);
+
+		if (!error)
+			machine->cores[machine->core_count++] = pmu;
+		/* Beside a PMU named "cpu", one that we cannot look into is no second core type. */
+		else if (has_named_core && evs_is_lasting_error(error))
+			evs_diag_drop(in->diag);
+		else if (error != -ENOENT)
+			return error;
+	}
+	return 0;
+}
+
+int evs_machine_need_cores(struct evs_machine *machine, struct evspec_diag **diag)
+{
+	int error = evs_machine_need_pmus(machine, diag);
+
+	return error ? error : evs_once(machine, &machine->has_cores, load_cores, machine, diag);
+}
+
+int evs_read_online_cpus(const struct evs_reader *in, const struct evspec_cpus **cpus)
+{
+	const char *text;
+	int error = evs_read_text(in, &text, EVS_CPU_FOLDER "/online");
+
+	if (error)
+		return error;
+	error = evs_cpus_parse(in->arena, text, cpus);
+	if (error == -ENOMEM)
+		return evs_no_memory(in->diag);
+	return error ? evs_bad_file(in, text, "a list of CPUs", EVS_CPU_FOLDER "/online") : 0;
+}

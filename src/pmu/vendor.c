@@ -1,0 +1,217 @@
+/* vendor.c: choose a PMU's vendor tables, and find its events in them. */
+#include "pmu/vendor.h"
+
+#include "base/ascii.h"
+#include "base/diag.h"
+#include "pmu/identity.h"
+#include "pmu/pmu_name.h"
+#include "pmu/regex.h"
+
+#include <stdio.h>
+
+static bool cpu_matches(enum evs_arch arch, const char *expression, const char *id)
+{
+	char without_stepping[64];
+
+	if (evs_regex_matches(expression, id))
+		return true;
+	if (arch != EVS_ARCH_X86 || !strchr(id, '-'))
+		return false;
+	snprintf(without_stepping, sizeof(without_stepping), "%.*s", (int)(strrchr(id, '-') - id),
+		 id);
+	return evs_regex_matches(expression, without_stepping);
+}
+
+static int choose_tables(const struct evs_machine *machine, struct evs_pmu_tables *chosen,
+			 struct evspec_diag **diag)
+{
+	struct evs_block root = machine->tables.root;
+	uint32_t own = 0, shared = 0;
+	int error = 0;
+
+	for (size_t i = 0; i < root.link_count; i++) {
+		const char *arch = evs_block_string(&root), *cpu = evs_block_string(&root);
+
+		if (strcmp(arch, evs_arch_name(machine->arch)) != 0)
+			continue;
+		if (!*cpu)
+			shared = shared ? shared : evs_block_link(&root, i);
+		else if (!own && chosen->cpu_id && cpu_matches(machine->arch, cpu, chosen->cpu_id))
+			own = evs_block_link(&root, i);
+	}
+	chosen->has_cpu_table = own;
+	if (own)
+		error = evs_tables_block(&machine->tables, own, &chosen->tables[chosen->count++],
+					 diag);
+	if (shared && !error)
+		error = evs_tables_block(&machine->tables, shared, &chosen->tables[chosen->count++],
+					 diag);
+	return error;
+}
+
+static bool is_core(const struct evs_pmu *pmu)
+{
+	for (size_t i = 0; i < pmu->machine->core_count; i++)
+		if (pmu->machine->cores[i] == pmu)
+			return true;
+	return false;
+}
+
+/* Only on arm64 can the core PMUs of one machine have tables of their own. */
+static bool has_own_id(const struct evs_pmu *pmu)
+{
+	return pmu->machine->arch == EVS_ARCH_ARM64 && is_core(pmu);
+}
+
+static int load_vendor_tables(const struct evs_reader *in, void *subject)
+{
+	struct evs_pmu *pmu = subject;
+	struct evs_machine *machine = pmu->machine;
+
+	if (!has_own_id(pmu) && machine->common_tables) {
+		pmu->vendor_tables = machine->common_tables;
+		return 0;
+	}
+
+	struct evs_pmu_tables *chosen = EVS_NEW(in->arena, struct evs_pmu_tables);
+	int error = 0;
+
+	if (!chosen)
+		return evs_no_memory(in->diag);
+	chosen->cpu_id = machine->cpu_id;
+	if (machine->arch == EVS_ARCH_ARM64)
+		error = evs_read_arm_id(in, has_own_id(pmu) ? pmu->cpus : NULL, &chosen->cpu_id);
+	error = error ? error : choose_tables(machine, chosen, in->diag);
+	if (error)
+		return error;
+	pmu->vendor_tables = chosen;
+	if (!has_own_id(pmu))
+		machine->common_tables = chosen;
+	return 0;
+}
+
+int evs_pmu_need_vendor_tables(struct evs_pmu *pmu, struct evspec_diag **diag)
+{
+	struct evs_machine *machine = pmu->machine;
+	int error = evs_machine_need_tables(machine, diag);
+
+	if (error || !machine->tables.bytes)
+		return error;
+	error = evs_machine_need_identity(machine, diag);
+	error = error ? error : evs_machine_need_cores(machine, diag);
+	if (!error && has_own_id(pmu))
+		error = evs_pmu_need_basics(pmu, diag);
+	return error ? error
+		     : evs_once(machine, &pmu->has_vendor_tables, load_vendor_tables, pmu, diag);
+}
+
+static int is_for_pmu(struct evs_pmu *pmu, const struct evs_vendor_event *event, bool *fits,
+		      struct evspec_diag **diag)
+{
+	const char *unit = event->strings[EVS_VARIANT_PMU];
+	const char *compat = event->strings[EVS_VARIANT_COMPAT];
+	const struct evs_pmu *exact = *unit ? evs_pmu_named(pmu->machine, unit) : NULL;
+	int error = 0;
+
+	if (!*unit || exact)
+		*fits = *unit ? exact == pmu : is_core(pmu);
+	else
+		error = evs_pmu_matches(pmu, unit, fits, diag);
+	if (error || !*fits || !*compat)
+		return error;
+	error = evs_pmu_need_identifier(pmu, diag);
+	*fits = !error && pmu->identifier && evs_regex_matches(compat, pmu->identifier);
+	return error;
+}
+
+static int find_variant(struct evs_pmu *pmu, const char *name, struct evs_block *block,
+			struct evs_vendor_event *event, struct evspec_diag **diag)
+{
+	for (size_t i = 0; i < block->link_count; i++) {
+		bool fits;
+
+		for (size_t j = 0; j < EVS_VARIANT_STRINGS; j++)
+			event->strings[j] = evs_block_string(block);
+
+		int error = is_for_pmu(pmu, event, &fits, diag);
+
+		if (error)
+			return error;
+		event->is_elsewhere = !fits;
+		if (fits) {
+			event->name = name;
+			event->text = evs_block_link(block, i);
+			break;
+		}
+	}
+	return 0;
+}
+
+static int find_in_table(struct evs_pmu *pmu, const struct evs_block *table, const char *name,
+			 struct evs_vendor_event *event, struct evspec_diag **diag)
+{
+	uint32_t hash = evs_name_hash(name);
+
+	for (uint32_t i = 0; i < table->link_count; i++) {
+		uint32_t link = evs_block_link(table, (hash + i) % table->link_count);
+		struct evs_block block;
+
+		if (!link)
+			break;
+
+		int error = evs_tables_block(&pmu->machine->tables, link, &block, diag);
+
+		if (error)
+			return error;
+
+		const char *found = evs_block_string(&block);
+
+		if (!evs_casecmp(found, name))
+			return find_variant(pmu, found, &block, event, diag);
+	}
+	return 0;
+}
+
+int evs_vendor_find(struct evs_pmu *pmu, const char *name, struct evs_vendor_event *event,
+		    struct evspec_diag **diag)
+{
+	int error = evs_pmu_need_vendor_tables(pmu, diag);
+
+	*event = (struct evs_vendor_event){ 0 };
+	if (error || !pmu->vendor_tables)
+		return error;
+	for (size_t i = 0; i < pmu->vendor_tables->count && !event->name && !error; i++)
+		error = find_in_table(pmu, &pmu->vendor_tables->tables[i], name, event, diag);
+	return error;
+}
+
+static int add_names(const struct evs_tables *tables, const struct evs_block *table,
+		     struct evs_arena *arena, struct evs_names *list, struct evspec_diag **diag)
+{
+	for (size_t i = 0; i < table->link_count; i++) {
+		struct evs_block block;
+
+		if (!evs_block_link(table, i))
+			continue;
+
+		int error = evs_tables_block(tables, evs_block_link(table, i), &block, diag);
+
+		if (error)
+			return error;
+		if (!evs_names_add(arena, list, evs_block_string(&block)))
+			return evs_no_memory(diag);
+	}
+	return 0;
+}
+
+int evs_vendor_names(struct evs_pmu *pmu, struct evs_arena *arena, struct evs_names *list,
+		     struct evspec_diag **diag)
+{
+	int error = evs_pmu_need_vendor_tables(pmu, diag);
+
+	*list = (struct evs_names){ 0 };
+	for (size_t i = 0; !error && pmu->vendor_tables && i < pmu->vendor_tables->count; i++)
+		error = add_names(&pmu->machine->tables, &pmu->vendor_tables->tables[i], arena,
+				  list, diag);
+	return error;
+}
