@@ -1,0 +1,365 @@
+/* builtin.c: the terms that every event takes: one table, and how each kind of value is read. */
+#include "resolve/builtin.h"
+
+#include "base/ascii.h"
+#include "base/util.h"
+
+#include <inttypes.h>
+
+/* The kernel wants a multiple of 8 that fits a record's 16-bit size. */
+#define STACK_ALIGN    8
+#define MAX_STACK_SIZE (UINT16_MAX / STACK_ALIGN * STACK_ALIGN)
+
+static const struct evs_builtin builtins[] = {
+	{ "period", EVS_NUMBER, EVSPEC_FIELD_PERIOD, INT64_MAX, "10000" },
+	{ "freq", EVS_NUMBER, EVSPEC_FIELD_FREQ, INT64_MAX, "1000" },
+	{ "name", EVS_NAME, 0, 0, "misses" },
+	{ "config", EVS_CONFIG_WORD, 0, UINT64_MAX, "0x1" },
+	{ "config1", EVS_CONFIG_WORD, 1, UINT64_MAX, "0x1" },
+	{ "config2", EVS_CONFIG_WORD, 2, UINT64_MAX, "0x1" },
+	{ "config3", EVS_CONFIG_WORD, 3, UINT64_MAX, "0x1" },
+	{ "config4", EVS_CONFIG_WORD, 4, UINT64_MAX, "0x1" },
+	{ "time", EVS_SWITCH, EVSPEC_FIELD_TIME, 1, NULL },
+	{ "call-graph", EVS_CALL_GRAPH, EVSPEC_FIELD_CALL_GRAPH, 0, "fp" },
+	{ "stack-size", EVS_NUMBER, EVSPEC_FIELD_STACK_SIZE, MAX_STACK_SIZE, "8192" },
+	{ "max-stack", EVS_NUMBER, EVSPEC_FIELD_MAX_STACK, UINT16_MAX, "16" },
+	{ "nr", EVS_NUMBER, EVSPEC_FIELD_NR, UINT64_MAX, "10" },
+	{ "branch_type", EVS_BRANCH_TYPE, EVSPEC_FIELD_BRANCH_TYPE, 0, "any" },
+	{ "inherit", EVS_SWITCH, EVSPEC_FIELD_INHERIT, 1, NULL },
+	{ "no-inherit", EVS_NEGATED_SWITCH, EVSPEC_FIELD_INHERIT, 1, NULL },
+	{ "overwrite", EVS_SWITCH, EVSPEC_FIELD_OVERWRITE, 1, NULL },
+	{ "no-overwrite", EVS_NEGATED_SWITCH, EVSPEC_FIELD_OVERWRITE, 1, NULL },
+	{ "percore", EVS_SWITCH, EVSPEC_FIELD_PERCORE, 1, NULL },
+	{ "metric-id", EVS_METRIC_ID, 0, 0, "m1" },
+	{ "aux-output", EVS_SWITCH, EVSPEC_FIELD_AUX_OUTPUT, 1, NULL },
+	{ "aux-sample-size", EVS_NUMBER, EVSPEC_FIELD_AUX_SAMPLE_SIZE, UINT32_MAX, "4096" },
+	{ "aux-action", EVS_AUX_ACTION, EVSPEC_FIELD_AUX_ACTION, 0, "pause" },
+	{ "cpu", EVS_CPU, 0, 0, "0-3" },
+};
+
+/* A list of them ends with a row of zeros. */
+struct choice {
+	const char *name;
+	uint64_t value;
+};
+
+static const struct choice call_graphs[] = {
+	{ "fp", EVSPEC_CALL_GRAPH_FP },
+	{ "dwarf", EVSPEC_CALL_GRAPH_DWARF },
+	{ "lbr", EVSPEC_CALL_GRAPH_LBR },
+	{ "no", EVSPEC_CALL_GRAPH_NO },
+	{ 0 },
+};
+
+enum { AUX_START_PAUSED = 1, AUX_PAUSE = 2, AUX_RESUME = 4 };
+
+static const struct choice aux_actions[] = {
+	{ "start-paused", AUX_START_PAUSED },
+	{ "pause", AUX_PAUSE },
+	{ "resume", AUX_RESUME },
+	{ 0 },
+};
+
+/* The names of perf record -j, for the kernel's PERF_SAMPLE_BRANCH_* bits. */
+static const struct choice branch_types[] = {
+	{ "u", 1 << 0 },
+	{ "k", 1 << 1 },
+	{ "hv", 1 << 2 },
+	{ "any", 1 << 3 },
+	{ "any_call", 1 << 4 },
+	{ "any_ret", 1 << 5 },
+	{ "ind_call", 1 << 6 },
+	{ "abort_tx", 1 << 7 },
+	{ "in_tx", 1 << 8 },
+	{ "no_tx", 1 << 9 },
+	{ "cond", 1 << 10 },
+	{ "stack", 1 << 11 },
+	{ "ind_jmp", 1 << 12 },
+	{ "call", 1 << 13 },
+	{ "no_flags", 1 << 14 },
+	{ "no_cycles", 1 << 15 },
+	{ "save_type", 1 << 16 },
+	{ "hw_index", 1 << 17 },
+	{ "priv", 1 << 18 },
+	{ "counter", 1 << 19 },
+	{ "no", 0 },
+	{ 0 },
+};
+
+#define BRANCH_LEVELS 0x7U
+#define BRANCH_ANY    0x8U
+
+const struct evs_builtin *evs_builtin_find(const char *name)
+{
+	for (size_t i = 0; i < EVS_COUNT(builtins); i++)
+		if (evs_equal(builtins[i].name, name))
+			return &builtins[i];
+	return NULL;
+}
+
+void evs_builtin_offer(struct evspec_diag **diag, const char *word)
+{
+	for (size_t i = 0; i < EVS_COUNT(builtins); i++)
+		evspec_diag_offer(diag, word, builtins[i].name);
+}
+
+static int need_value(struct evs_resolver *r, const struct evspec_term *term)
+{
+	if (term->value.text && *term->value.text)
+		return 0;
+
+	const struct evs_builtin *builtin = evs_builtin_find(term->key.text);
+	int error = evs_fail(r, EVSPEC_E_MISSING_VALUE, term->span, "'%s' needs a value",
+			     term->key.text);
+
+	evspec_diag_set_hint(r->diag, "for example, %s=%s", term->key.text,
+			     builtin && builtin->example ? builtin->example : "1");
+	return error;
+}
+
+static int refuse_number(struct evs_resolver *r, const struct evspec_term *term, bool is_number,
+			 uint64_t max)
+{
+	const char *key = term->key.text, *text = term->value.text;
+	uint64_t unused;
+	int error;
+
+	if (is_number) {
+		error = evs_fail(r, EVSPEC_E_RANGE, term->value.span, "%s is too large for '%s'",
+				 text, key);
+		evspec_diag_set_hint(r->diag,
+				     "the largest value that fits is %" PRIu64 " (%#" PRIx64 ")",
+				     max, max);
+		return error;
+	}
+	error = evs_fail(r, EVSPEC_E_BAD_VALUE, term->value.span, "'%s' takes a number, not '%s'",
+			 key, text);
+	if (!evs_parse_digits(text, 16, &unused))
+		evspec_diag_set_hint(r->diag, "hexadecimal numbers start with 0x: write 0x%s",
+				     text);
+	else
+		evspec_diag_set_hint(r->diag, "numbers are whole and not negative, in decimal or "
+					      "in hexadecimal after 0x");
+	return error;
+}
+
+int evs_term_number(struct evs_resolver *r, const struct evspec_term *term, uint64_t max,
+		    uint64_t *value)
+{
+	int error = need_value(r, term);
+
+	if (error)
+		return error;
+	error = evs_parse_number(term->value.text, value);
+	return error || *value > max ? refuse_number(r, term, error != -EINVAL, max) : 0;
+}
+
+static int choose(const struct choice *choices, const char *key, const char *word, uint64_t *value,
+		  struct evspec_diag **diag)
+{
+	char text[256];
+	struct evs_buffer all = evs_buffer_in(text, sizeof(text));
+
+	for (const struct choice *choice = choices; choice->name; choice++) {
+		if (!evs_casecmp(choice->name, word)) {
+			*value = choice->value;
+			return 0;
+		}
+	}
+	evspec_diag_new(diag, EVSPEC_E_UNKNOWN_VALUE, NULL, EVS_NO_SPAN, "no %s named '%s'", key,
+			word);
+	for (const struct choice *choice = choices; choice->name; choice++) {
+		evspec_diag_offer(diag, word, choice->name);
+		evs_buffer_join(&all, ", ", choice->name);
+	}
+	evspec_diag_set_hint(diag, "the choices are %s", text);
+	return -ENOENT;
+}
+
+int evspec_branch_type(const char *name, uint64_t *bits, struct evspec_diag **diag)
+{
+	return choose(branch_types, "branch type", name, bits, diag);
+}
+
+/* Takes the next word of a value such as 'dwarf,4096'; *rest is NULL after the last. */
+static int take_choice(struct evs_resolver *r, const struct evspec_term *term,
+		       const struct choice *choices, const char **rest, uint64_t *value)
+{
+	const char *start = evs_skip_spaces(*rest);
+	size_t length = strcspn(start, ",");
+
+	*rest = start[length] ? start + length + 1 : NULL;
+	while (length && evs_is_space(start[length - 1]))
+		length--;
+
+	const char *word = evs_arena_strndup(&r->scratch, start, length);
+	int error = word ? choose(choices, term->key.text, word, value, r->diag)
+			 : evs_no_memory(r->diag);
+
+	if (error)
+		evs_diag_locate(r->diag, r->text, term->value.span);
+	return error;
+}
+
+void evs_event_set_field(struct evspec_event *event, enum evspec_field field, uint64_t value,
+			 enum evspec_origin origin)
+{
+	struct evs_attr *attr = &event->attr;
+
+	switch (field) {
+	case EVSPEC_FIELD_PERIOD:
+	case EVSPEC_FIELD_FREQ:
+		event->values[EVSPEC_FIELD_PERIOD] = event->values[EVSPEC_FIELD_FREQ] = 0;
+		event->origins[EVSPEC_FIELD_PERIOD] = event->origins[EVSPEC_FIELD_FREQ] = 0;
+		attr->sample_period = value;
+		attr->freq = field == EVSPEC_FIELD_FREQ;
+		break;
+	case EVSPEC_FIELD_STACK_SIZE:
+		value = (value + STACK_ALIGN - 1) / STACK_ALIGN * STACK_ALIGN;
+		break;
+	case EVSPEC_FIELD_MAX_STACK:
+		attr->sample_max_stack = (uint16_t)value;
+		break;
+	case EVSPEC_FIELD_BRANCH_TYPE:
+		/* Levels alone choose no branches, and the kernel would refuse them. */
+		attr->branch_sample_type =
+			value && !(value & ~BRANCH_LEVELS) ? value | BRANCH_ANY : value;
+		break;
+	case EVSPEC_FIELD_INHERIT:
+		attr->inherit = value & 1;
+		break;
+	case EVSPEC_FIELD_OVERWRITE:
+		attr->write_backward = value & 1;
+		break;
+	case EVSPEC_FIELD_AUX_OUTPUT:
+		attr->aux_output = value & 1;
+		break;
+	case EVSPEC_FIELD_AUX_SAMPLE_SIZE:
+		attr->aux_sample_size = (uint32_t)value;
+		break;
+	case EVSPEC_FIELD_AUX_ACTION:
+		attr->aux_start_paused = value == AUX_START_PAUSED;
+		attr->aux_pause = value == AUX_PAUSE;
+		attr->aux_resume = value == AUX_RESUME;
+		break;
+	case EVSPEC_FIELD_TIME:
+	case EVSPEC_FIELD_CALL_GRAPH:
+	case EVSPEC_FIELD_NR:
+	case EVSPEC_FIELD_PERCORE:
+		break;
+	}
+	event->values[field] = value;
+	event->origins[field] = (unsigned char)origin;
+}
+
+/* As in perf, 'dwarf,SIZE' also sets the stack's size, and 'fp,DEPTH' its depth. */
+static int apply_call_graph(struct evs_resolver *r, const struct evspec_term *term,
+			    enum evspec_origin origin, struct evspec_event *event)
+{
+	struct evspec_term second = *term;
+	uint64_t method, number;
+	int error = take_choice(r, term, call_graphs, &second.value.text, &method);
+
+	if (error)
+		return error;
+	evs_event_set_field(event, EVSPEC_FIELD_CALL_GRAPH, method, origin);
+	if (!second.value.text)
+		return 0;
+	if (method != EVSPEC_CALL_GRAPH_DWARF && method != EVSPEC_CALL_GRAPH_FP)
+		return evs_fail(r, EVSPEC_E_BAD_VALUE, term->value.span,
+				"only fp and dwarf take a number");
+
+	const struct evs_builtin *size =
+		evs_builtin_find(method == EVSPEC_CALL_GRAPH_FP ? "max-stack" : "stack-size");
+
+	second.key.text = size->name;
+	second.value.text = evs_skip_spaces(second.value.text);
+	error = evs_term_number(r, &second, size->max, &number);
+	if (!error)
+		evs_event_set_field(event, size->target, number, origin);
+	return error;
+}
+
+static int apply_branch_types(struct evs_resolver *r, const struct evspec_term *term,
+			      enum evspec_origin origin, struct evspec_event *event)
+{
+	for (const char *rest = term->value.text; rest;) {
+		uint64_t bits;
+		int error = take_choice(r, term, branch_types, &rest, &bits);
+
+		if (error)
+			return error;
+		evs_event_set_field(event, EVSPEC_FIELD_BRANCH_TYPE,
+				    bits ? bits | event->values[EVSPEC_FIELD_BRANCH_TYPE] : 0,
+				    origin);
+	}
+	return 0;
+}
+
+int evs_builtin_apply(struct evs_resolver *r, const struct evs_builtin *builtin,
+		      const struct evspec_term *term, enum evspec_origin origin,
+		      struct evspec_event *event)
+{
+	bool is_switch = builtin->kind == EVS_SWITCH || builtin->kind == EVS_NEGATED_SWITCH;
+	uint64_t value = 1;
+	int error = is_switch ? 0 : need_value(r, term);
+
+	if (error)
+		return error;
+	switch (builtin->kind) {
+	case EVS_NUMBER:
+	case EVS_SWITCH:
+	case EVS_NEGATED_SWITCH:
+		if (term->value.text)
+			error = evs_term_number(r, term, builtin->max, &value);
+		value ^= builtin->kind == EVS_NEGATED_SWITCH;
+		break;
+	case EVS_AUX_ACTION:
+		error = choose(aux_actions, builtin->name, term->value.text, &value, r->diag);
+		if (error)
+			evs_diag_locate(r->diag, r->text, term->value.span);
+		break;
+	case EVS_CALL_GRAPH:
+		return apply_call_graph(r, term, origin, event);
+	case EVS_BRANCH_TYPE:
+		return apply_branch_types(r, term, origin, event);
+	case EVS_NAME:
+		event->name = term->value.text;
+		return 0;
+	case EVS_METRIC_ID:
+		event->metric_id = term->value.text;
+		return 0;
+	case EVS_CONFIG_WORD:
+	case EVS_CPU:
+		return 0;
+	}
+	if (!error)
+		evs_event_set_field(event, builtin->target, value, origin);
+	return error;
+}
+
+static void describe_choices(struct evs_buffer *terms, const char *key,
+			     const struct choice *choices, uint64_t bits)
+{
+	for (; choices->name; choices++)
+		if (bits & choices->value)
+			evs_buffer_printf(terms, ",%s=%s", key, choices->name);
+}
+
+void evs_builtin_describe(const struct evs_attr *attr, struct evs_buffer *terms)
+{
+	if (attr->sample_period || attr->freq)
+		evs_buffer_printf(terms, ",%s=%" PRIu64, attr->freq ? "freq" : "period",
+				  attr->sample_period);
+	if (attr->sample_max_stack)
+		evs_buffer_printf(terms, ",max-stack=%u", attr->sample_max_stack);
+	if (attr->aux_sample_size)
+		evs_buffer_printf(terms, ",aux-sample-size=%" PRIu32, attr->aux_sample_size);
+	evs_buffer_puts(terms, attr->inherit ? ",inherit" : "");
+	evs_buffer_puts(terms, attr->write_backward ? ",overwrite" : "");
+	evs_buffer_puts(terms, attr->aux_output ? ",aux-output" : "");
+	describe_choices(terms, "branch_type", branch_types, attr->branch_sample_type);
+	describe_choices(terms, "aux-action", aux_actions,
+			 attr->aux_start_paused * AUX_START_PAUSED | attr->aux_pause * AUX_PAUSE |
+				 attr->aux_resume * AUX_RESUME);
+}

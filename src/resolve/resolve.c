@@ -1,0 +1,219 @@
+/* resolve.c: take specs through parsing, heads, terms, modifiers and groups, into a list. */
+#include "base/util.h"
+#include "pmu/context.h"
+#include "resolve/cpu_term.h"
+#include "resolve/group.h"
+#include "resolve/head.h"
+#include "resolve/naming.h"
+#include "syntax/parse.h"
+
+#define KNOWN_FLAGS (EVSPEC_RESOLVE_OBJECTS | EVSPEC_RESOLVE_STEPS)
+/* Enough for the tree of an everyday spec, which then needs no allocation. */
+#define SCRATCH_BYTES 4096
+
+struct request {
+	const char *const *texts;
+	size_t text_count;
+	uint64_t flags;
+	bool is_expansion;
+	const struct evspec_expansion *expansions;
+	size_t expansion_count;
+};
+
+static int resolve_event(struct evs_resolver *r, const struct evspec_node *node,
+			 const struct evs_modifiers *group, struct evs_chain *parts)
+{
+	struct evs_modifiers own;
+	struct evspec_word written;
+	int error = evs_resolve_head(r, node, parts, &written);
+
+	/* The layers below know files, but not the text that led to them. */
+	if (error && evs_diag_mutable(r->diag) && !(*r->diag)->text)
+		evs_diag_locate(r->diag, r->text, node->span);
+	error = error ? error : evs_modifiers_parse(r, written, false, &own);
+	error = error ? error : evs_narrow_cpus(r, node->terms, parts);
+	error = error ? error : evs_modifiers_apply(r, &own, group, parts);
+	return error ? error : evs_name_parts(r, node, written, &own, group, parts);
+}
+
+static int resolve_group(struct evs_resolver *r, const struct evspec_node *group)
+{
+	const char *name = group->name.text;
+	struct evs_chain events = { 0 };
+	struct evs_modifiers modifiers;
+	size_t on_hardware = 0;
+	int error = evs_modifiers_parse(r, group->modifiers, true, &modifiers);
+
+	if (!error && name) {
+		name = evs_arena_strdup(&r->list->arena, name);
+		error = name ? 0 : evs_no_memory(r->diag);
+	}
+	for (const struct evspec_node *node = group->members; !error && node; node = node->next) {
+		struct evs_chain parts = { 0 };
+
+		error = resolve_event(r, node, &modifiers, &parts);
+		on_hardware += !error && parts.first && !evs_joins_any_group(parts.first);
+		for (struct evspec_event *event; (event = evs_chain_take(&parts));) {
+			event->group_name = name;
+			evs_chain_add(&events, event);
+		}
+	}
+	return error ? error : evs_add_grouped(r, group->span, &events, on_hardware);
+}
+
+static int resolve_item(struct evs_resolver *r, const struct evspec_node *node)
+{
+	static const struct evs_modifiers no_group = { 0 };
+	struct evs_chain parts = { 0 };
+
+	if (node->kind == EVSPEC_NODE_GROUP)
+		return resolve_group(r, node);
+
+	int error = resolve_event(r, node, &no_group, &parts);
+
+	return error ? error : evs_add_ungrouped(r, &parts);
+}
+
+static int resolve_text(struct evs_resolver *r, const char *text)
+{
+	struct evspec_list *list = r->list;
+	const struct evspec_node *nodes;
+
+	if (!text)
+		return evspec_diag_new(r->diag, EVSPEC_E_BAD_ARGUMENT, NULL, EVS_NO_SPAN,
+				       "the event string is NULL");
+
+	int error = evs_parse_events(&r->scratch, text, &nodes, r->diag);
+
+	if (error)
+		return error;
+	r->source = list->text_count;
+	r->text = list->texts[list->text_count++] = evs_arena_strdup(&list->arena, text);
+	if (!r->text)
+		return evs_no_memory(r->diag);
+	for (; !error && nodes; nodes = nodes->next)
+		error = resolve_item(r, nodes);
+	return error;
+}
+
+static int fill_list(struct evs_resolver *r, const struct request *request)
+{
+	struct evspec_list *list = r->list;
+	int error = 0;
+
+	list->flags = request->flags;
+	list->texts = EVS_NEW_ARRAY(&list->arena, const char *, request->text_count);
+	if (!list->texts)
+		return evs_no_memory(r->diag);
+	for (size_t i = 0; !error && i < request->text_count; i++)
+		error = resolve_text(r, request->texts[i]);
+	error = error ? error : evs_finish_groups(r);
+	return error || !request->is_expansion ? error : evs_prepare_map_events(r);
+}
+
+static int run(struct evspec_ctx *ctx, const struct request *request, struct evspec_list **list,
+	       struct evspec_diag **diag)
+{
+	_Alignas(EVS_ARENA_ALIGN) char scratch[SCRATCH_BYTES];
+	/* Steps may make a diagnostic and take it back, so the caller's is set only at the end. */
+	struct evspec_diag *made = NULL;
+	struct evs_resolver r = {
+		.machine = &ctx->machine,
+		.list = evs_list_new(ctx),
+		.diag = diag ? &made : NULL,
+		.expansions = request->expansions,
+		.expansion_count = request->expansion_count,
+	};
+
+	if (!r.list)
+		return evs_no_memory(diag);
+	evs_arena_init(&r.scratch, scratch, sizeof(scratch));
+	r.tracefs.in = evs_scratch_reader(&r);
+
+	int error = fill_list(&r, request);
+
+	evs_arena_release(&r.scratch);
+	if (!error) {
+		*list = r.list;
+		return 0;
+	}
+	evspec_list_free(r.list);
+	if (diag)
+		*diag = made;
+	return error;
+}
+
+int evspec_resolve_all(struct evspec_ctx *ctx, const char *const *texts, size_t count,
+		       const struct evspec_resolve_opts *opts, struct evspec_list **list,
+		       struct evspec_diag **diag)
+{
+	struct evspec_resolve_opts ours = { 0 };
+	int error = opts ? evs_opts_copy(&ours, sizeof(ours), opts, diag) : 0;
+
+	if (error)
+		return error;
+	if (!ctx || (ours.flags & ~(uint64_t)KNOWN_FLAGS))
+		return evspec_diag_new(diag, EVSPEC_E_BAD_ARGUMENT, NULL, EVS_NO_SPAN, "%s",
+				       ctx ? "an unknown flag is set" : "the context is NULL");
+	return run(ctx,
+		   &(struct request){ .texts = texts, .text_count = count, .flags = ours.flags },
+		   list, diag);
+}
+
+int evspec_resolve(struct evspec_ctx *ctx, const char *text, const struct evspec_resolve_opts *opts,
+		   struct evspec_list **list, struct evspec_diag **diag)
+{
+	return evspec_resolve_all(ctx, &text, 1, opts, list, diag);
+}
+
+int evspec_list_expand(const struct evspec_list *list, const struct evspec_expansion *expansions,
+		       size_t count, struct evspec_list **expanded, struct evspec_diag **diag)
+{
+	struct request request = { list->texts, list->text_count, list->flags,
+				   true,	expansions,	  count };
+
+	for (size_t i = 0; i < count; i++)
+		if (expansions[i].object >= list->object_count || !expansions[i].spec)
+			return evspec_diag_new(diag, EVSPEC_E_BAD_ARGUMENT, NULL, EVS_NO_SPAN,
+					       "expansion %zu has no object or no spec", i);
+	return run(list->ctx, &request, expanded, diag);
+}
+
+static int encode_only_event(const struct evspec_list *list, struct perf_event_attr *attr,
+			     size_t attr_size, struct evspec_diag **diag)
+{
+	const struct evspec_event *event = list->events[0];
+	struct evspec_span whole = { 0, strlen(event->text) };
+	int error;
+
+	if (list->count > 1) {
+		error = evspec_diag_new(diag, EVSPEC_E_MANY_EVENTS, event->text, whole,
+					"this gives %zu events, but only one can be used here",
+					list->count);
+		if (event->pmu && list->events[1]->span.start == event->span.start)
+			evspec_diag_set_hint(diag, "name one PMU, as in %s/.../", event->pmu->name);
+		return error;
+	}
+	if (event->kind == EVSPEC_KIND_TOOL)
+		return evspec_diag_new(diag, EVSPEC_E_UNSUPPORTED, event->text, whole,
+				       "the kernel does not count '%s', so it has no attr",
+				       event->name);
+	error = evspec_event_attr(event, attr, attr_size);
+	if (error)
+		evspec_diag_new(diag, EVSPEC_E_UNSUPPORTED, event->text, whole,
+				"this event does not fit a perf_event_attr of %zu bytes",
+				attr_size);
+	return error;
+}
+
+int evspec_encode(struct evspec_ctx *ctx, const char *text, struct perf_event_attr *attr,
+		  size_t attr_size, struct evspec_diag **diag)
+{
+	struct evspec_list *list = NULL;
+	int error = evspec_resolve(ctx, text, NULL, &list, diag);
+
+	if (list)
+		error = encode_only_event(list, attr, attr_size, diag);
+	evspec_list_free(list);
+	return error;
+}

@@ -1,0 +1,152 @@
+/* topdown.c: Intel's topdown metric events count only in a group that `slots` leads. */
+#include "resolve/topdown.h"
+
+/* The kernel knows them by these codes: event 0, and a unit mask. */
+#define CODE_MASK    0xffffU
+#define SLOTS_CODE   0x0400U
+#define FIRST_METRIC 0x8000U
+#define METRIC_STEP  0x0100U
+#define METRIC_COUNT 8
+
+/* Bounds the search. A spec with more kinds at once gets more groups, each of them right. */
+#define MAX_GATHERINGS 32
+
+/* Each metric's role is its number. */
+enum { ROLE_SLOTS = METRIC_COUNT, ROLE_NONE };
+
+struct evs_gatherings {
+	size_t count;
+	struct gathering {
+		struct evs_group *group;
+		unsigned int roles;
+	} recent[MAX_GATHERINGS];
+};
+
+static int find_slots(struct evs_resolver *r, struct evs_pmu *pmu, const struct evs_alias **slots)
+{
+	const struct evs_holders *holders;
+	int error = evs_alias_find(r->machine, pmu, "slots", &holders, r->diag);
+
+	*slots = !error && holders ? &holders->aliases[0] : NULL;
+	return error;
+}
+
+static int role_of_code(const struct evspec_event *event)
+{
+	unsigned int code = event->attr.config & CODE_MASK;
+
+	if (!event->pmu || !event->pmu->is_core || event->attr.type != event->pmu->type ||
+	    (event->flags & EVSPEC_FLAG_KEEP_GROUP) || code % METRIC_STEP)
+		return ROLE_NONE;
+	if (code >= FIRST_METRIC && code < FIRST_METRIC + METRIC_COUNT * METRIC_STEP)
+		return (int)((code - FIRST_METRIC) / METRIC_STEP);
+	return code == SLOTS_CODE ? ROLE_SLOTS : ROLE_NONE;
+}
+
+/* A metric is a share of its leader's count, so the two must count the same levels and CPUs. */
+static bool count_alike(const struct evspec_event *a, const struct evspec_event *b)
+{
+	const struct evs_attr *x = &a->attr, *y = &b->attr;
+
+	return a->pmu == b->pmu && x->exclude_user == y->exclude_user &&
+	       x->exclude_kernel == y->exclude_kernel && x->exclude_hv == y->exclude_hv &&
+	       x->exclude_guest == y->exclude_guest && x->exclude_host == y->exclude_host &&
+	       (a->cpus == b->cpus ||
+		(a->cpus && b->cpus && !strcmp(a->cpus->text, b->cpus->text)));
+}
+
+int evs_topdown_gather(struct evs_resolver *r, const struct evspec_event *event,
+		       struct evs_group **group)
+{
+	const struct evs_alias *slots = NULL;
+	int role = role_of_code(event);
+	int error = role == ROLE_NONE ? 0 : find_slots(r, event->pmu, &slots);
+
+	*group = NULL;
+	if (!slots)
+		return error;
+	if (!r->gatherings)
+		r->gatherings = EVS_NEW(&r->scratch, struct evs_gatherings);
+	if (!r->gatherings)
+		return evs_no_memory(r->diag);
+
+	struct gathering *recent = r->gatherings->recent;
+
+	/* The kernel has one counter for each role, so a repeated one starts another group. */
+	for (size_t i = 0; i < MAX_GATHERINGS && recent[i].group; i++) {
+		if (!(recent[i].roles & 1U << role) &&
+		    count_alike(recent[i].group->members.first, event)) {
+			recent[i].roles |= 1U << role;
+			*group = recent[i].group;
+			return 0;
+		}
+	}
+	error = evs_group_new(r, group);
+	recent[r->gatherings->count++ % MAX_GATHERINGS] = (struct gathering){ *group, 1U << role };
+	return error;
+}
+
+static int make_slots(struct evs_resolver *r, const struct evs_alias *alias,
+		      const struct evspec_event *metric, struct evs_chain *members)
+{
+	struct evspec_event *slots;
+
+	r->text = metric->text;
+	r->source = metric->source;
+
+	int error = evs_event_new(r, metric->span, members, &slots);
+
+	if (error)
+		return error;
+	evs_event_set_pmu(slots, metric->pmu);
+	slots->attr = (struct evs_attr){
+		.type = metric->attr.type,
+		.config = SLOTS_CODE,
+		.exclude_user = metric->attr.exclude_user,
+		.exclude_kernel = metric->attr.exclude_kernel,
+		.exclude_hv = metric->attr.exclude_hv,
+		.exclude_idle = metric->attr.exclude_idle,
+		.exclude_host = metric->attr.exclude_host,
+		.exclude_guest = metric->attr.exclude_guest,
+	};
+	slots->name = alias->name;
+	slots->alias = alias;
+	slots->cpus = metric->cpus;
+	slots->group_name = metric->group_name;
+	slots->flags = EVSPEC_FLAG_ADDED |
+		       (metric->flags &
+			(EVSPEC_FLAG_LEVEL_NAMED | EVSPEC_FLAG_SIDE_NAMED | EVSPEC_FLAG_WEAK_GROUP |
+			 EVSPEC_FLAG_SAMPLE_READ | EVSPEC_FLAG_CPUS_NAMED));
+	return evs_note(
+		r, EVSPEC_N_SLOTS_ADDED, metric->span,
+		"topdown metrics count only in a group that 'slots' leads, so it was added");
+}
+
+int evs_topdown_arrange(struct evs_resolver *r, struct evs_group *group)
+{
+	struct evspec_event *metric = NULL, *slots = NULL, *event;
+	const struct evs_alias *alias = NULL;
+	struct evs_chain rest = { 0 }, arranged = { 0 };
+
+	for (event = group->members.first; event; event = event->next) {
+		int role = role_of_code(event);
+
+		if (event->flags & (EVSPEC_FLAG_KEEP_GROUP | EVSPEC_FLAG_AUX))
+			return 0;
+		slots = !slots && role == ROLE_SLOTS ? event : slots;
+		metric = !metric && role < METRIC_COUNT ? event : metric;
+	}
+
+	int error = metric ? find_slots(r, metric->pmu, &alias) : 0;
+
+	if (!alias)
+		return error;
+	while ((event = evs_chain_take(&group->members)))
+		evs_chain_add(event == slots ? &arranged : &rest, event);
+	if (!slots)
+		error = make_slots(r, alias, metric, &arranged);
+	while ((event = evs_chain_take(&rest)))
+		evs_chain_add(&arranged, event);
+	group->members = arranged;
+	return error;
+}

@@ -1,0 +1,61 @@
+/* machine.c: a libevspec context as the tool's options describe it. */
+#include "common/machine.h"
+
+#include "common/memory.h"
+#include "common/message.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <unistd.h>
+
+#define TRACEFS_PATH "/sys/kernel/tracing"
+
+char *user_tables_path(void)
+{
+	const char *data = getenv("XDG_DATA_HOME");
+	const char *home = getenv("HOME");
+
+	/* The XDG specification says to ignore a relative path. */
+	if (data && data[0] == '/')
+		return xasprintf("%s/evspec/tables", data);
+	return home && *home ? xasprintf("%s/.local/share/evspec/tables", home) : NULL;
+}
+
+int machine_open(const char *sysroot, const char *tables, struct evspec_ctx **ctx,
+		 struct evspec_diag **diag)
+{
+	char *own = tables ? NULL : user_tables_path();
+	EVSPEC_OPTS(evspec_ctx_opts, opts, .sysroot = sysroot,
+		    .tables = own && !access(own, F_OK) ? own : tables);
+	int error = evspec_ctx_new(&opts, ctx, diag);
+
+	free(own);
+	return error;
+}
+
+bool machine_mend_tracefs(struct evspec_ctx *ctx, struct evspec_diag **diag)
+{
+	if (evspec_diag_code(*diag) != EVSPEC_E_NO_TRACEFS || !evspec_ctx_is_live(ctx) || geteuid())
+		return false;
+	/* EBUSY: another run has just mounted it. */
+	if (mount("nodev", TRACEFS_PATH, "tracefs", 0, NULL) && errno != EBUSY) {
+		evspec_diag_set_hint(diag, "mounting it on " TRACEFS_PATH " failed: %s",
+				     strerror(errno));
+		return false;
+	}
+	evspec_diag_free(*diag);
+	*diag = NULL;
+	return true;
+}
+
+int machine_resolve(struct evspec_ctx *ctx, const char *const *specs, size_t count, uint64_t flags,
+		    struct evspec_list **list, struct evspec_diag **diag)
+{
+	EVSPEC_OPTS(evspec_resolve_opts, opts, .flags = flags | EVSPEC_RESOLVE_OBJECTS);
+	int error = evspec_resolve_all(ctx, specs, count, &opts, list, diag);
+
+	if (error && machine_mend_tracefs(ctx, diag))
+		error = evspec_resolve_all(ctx, specs, count, &opts, list, diag);
+	return error;
+}
