@@ -188,3 +188,17 @@ void target_divert_output(struct target *target)
 {
 	target->workload.output_to_stderr = true;
 }
+
+void target_use_selection(struct target *target, struct selection *selection)
+{
+	target->selection = selection;
+}
+
+void target_set_companion(struct target *target,
+			  int (*open)(void *user, const struct evspec_open_opts *opts,
+				      struct evspec_diag **diag),
+			  void *user)
+{
+	target->open_companion = open;
+	target->companion = user;
+}

@@ -1,13 +1,12 @@
 /* run.c: open events on a target, start it, and notice when it ends. */
 #include "common/memory.h"
 #include "common/message.h"
+#include "events/selection.h"
 #include "target/signals.h"
 #include "target/state.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define NS_PER_MS	  1000000
@@ -141,62 +140,70 @@ static int prepare(struct target *target, const struct evspec_list *list)
 	return status;
 }
 
+/* Returns as evspec_open() does, but leaves *counters NULL if it is worth another try. */
+static int try_to_open(const struct target *target, const struct evspec_list *list,
+		       const struct evspec_open_opts *opts, bool is_last_try,
+		       struct evspec_counters **counters, struct evspec_diag **diag)
+{
+	int error = evspec_open(list, opts, counters, diag);
+
+	if (!error && target->open_companion)
+		error = target->open_companion(target->companion, opts, diag);
+	if (error || (!is_last_try && threads_were_born(target))) {
+		evspec_counters_close(*counters);
+		*counters = NULL;
+	}
+	return error;
+}
+
+static int attach(const struct target *target, const struct evspec_open_opts *opts,
+		  struct evspec_counters *counters)
+{
+	int status = target->selection ? selection_attach(target->selection, opts, counters) : 0;
+
+	if (!status && target->selection && target->delay_ms)
+		selection_set_running(target->selection, false);
+	return status;
+}
+
 int target_open(struct target *target, const struct evspec_list *list,
 		struct evspec_open_opts *opts, struct evspec_counters **counters,
 		struct evspec_diag **refusal)
 {
+	struct evspec_counters *opened = NULL;
+	struct evspec_diag *diag = NULL;
 	int status = prepare(target, list);
 
-	if (refusal)
-		*refusal = NULL;
-	for (int attempt = 1; !status && !(status = find_tasks(target)); attempt++) {
-		bool is_last = attempt == OPEN_ATTEMPTS || !target->named_count;
-		struct evspec_counters *opened;
-		struct evspec_diag *diag;
-
+	for (int attempt = 1; !status && !opened && !(status = find_tasks(target)); attempt++) {
 		raise_descriptor_limit(target, list);
 		fill_opts(target, opts);
-		if (!evspec_open(list, opts, &opened, &diag)) {
-			if (is_last || !threads_were_born(target)) {
-				*counters = opened;
-				return 0;
-			}
-			evspec_counters_close(opened);
-		} else if (!is_last && evspec_diag_code(diag) == EVSPEC_E_NO_TASK) {
-			evspec_diag_free(diag);
-		} else if (refusal) {
-			*refusal = diag;
-			return status_of_diag(diag);
-		} else {
-			return fail_with_diag(diag);
-		}
+		if (target->selection)
+			status = selection_watch(target->selection, opts);
+		if (!status && try_to_open(target, list, opts, attempt == OPEN_ATTEMPTS, &opened, &diag))
+			status = status_of_diag(diag);
 	}
+	if (refusal)
+		*refusal = diag;
+	else if (diag)
+		fail_with_diag(diag);
+	if (!status)
+		status = attach(target, opts, opened);
+	if (status)
+		evspec_counters_close(opened);
+	else
+		*counters = opened;
 	return status;
 }
 
 static int start_counters(struct target *target)
 {
+	if (target->selection && target->delay_ms)
+		selection_set_running(target->selection, true);
+
 	int error = target->counters ? evspec_counters_enable(target->counters) : 0;
 
 	target->started_ns = monotonic_ns();
 	return error ? fail("cannot start the events: %s", strerror(-error)) : 0;
-}
-
-/* Events with no task, such as an uncore PMU's, are not started by the command's exec. */
-static int start_taskless_counters(struct target *target)
-{
-	const struct evspec_list *list = evspec_counters_list(target->counters);
-
-	for (size_t i = 0; i < evspec_list_count(list); i++) {
-		const struct evspec_descriptor *descriptor;
-
-		for (size_t j = 0;
-		     (descriptor = evspec_counters_descriptor(target->counters, i, j)); j++)
-			if (descriptor->task == -1 &&
-			    ioctl(descriptor->fd, PERF_EVENT_IOC_ENABLE, 0))
-				return fail("cannot start the events: %s", strerror(errno));
-	}
-	return 0;
 }
 
 int target_start(struct target *target, struct evspec_counters *counters)
@@ -210,8 +217,6 @@ int target_start(struct target *target, struct evspec_counters *counters)
 		return 128 + signals_interruption();
 	if (!target->delay_ms && !target_is_command(target))
 		status = start_counters(target);
-	else if (!target->delay_ms && counters)
-		status = start_taskless_counters(target);
 	target->launched_ns = target->checked_ns = monotonic_ns();
 	if (!target->delay_ms && target_is_command(target))
 		target->started_ns = target->launched_ns;
@@ -293,6 +298,11 @@ enum target_state target_wait(struct target *target, struct pollfd *fds, size_t 
 uint64_t target_started_ns(const struct target *target)
 {
 	return target->started_ns;
+}
+
+void target_dismiss_command(struct target *target)
+{
+	target->tasks_ended = true;
 }
 
 int target_finish(struct target *target)

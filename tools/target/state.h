@@ -24,6 +24,10 @@ struct target {
 	struct option_table events;
 	size_t spec_count;
 	struct workload workload;
+	struct selection *selection;
+	int (*open_companion)(void *user, const struct evspec_open_opts *opts,
+			      struct evspec_diag **diag);
+	void *companion;
 
 	struct task_list tasks;
 	int *tids;

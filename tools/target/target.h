@@ -12,6 +12,7 @@
 #include <poll.h>
 #include <sys/resource.h>
 
+struct selection;
 struct target;
 
 /* Call it first of all: it remembers the signals and limits that a command is to get. */
@@ -41,6 +42,16 @@ unsigned int target_delay_ms(const struct target *target);
 /* Gives the command our standard error as its standard output, which carries our data. */
 void target_divert_output(struct target *target);
 
+/* Has target_open() call selection_watch() and selection_attach(), and pauses the selection's
+ * programs during -D. */
+void target_use_selection(struct target *target, struct selection *selection);
+/* Has target_open() call `open` after each evspec_open(), for more events on the same tasks. It
+ * is called again if threads were born meanwhile, and returns as evspec_open() does. */
+void target_set_companion(struct target *target,
+			  int (*open)(void *user, const struct evspec_open_opts *opts,
+				      struct evspec_diag **diag),
+			  void *user);
+
 /* Forks the command, which waits; raises the descriptor limit; adds the target's flags, tasks,
  * CPUs and cgroups to `opts`, lent until the next run; and calls evspec_open(). From here on,
  * SIGINT, SIGTERM and SIGHUP only end the run, and SIGPIPE and SIGXFSZ are ignored.
@@ -60,6 +71,8 @@ enum target_state target_wait(struct target *target, struct pollfd *fds, size_t 
 			      int timeout_ms);
 /* When the counters were started, by monotonic_ns(); 0 while -D holds them back. */
 uint64_t target_started_ns(const struct target *target);
+/* The run is over by our own choice, so a command that still runs is no failure. */
+void target_dismiss_command(struct target *target);
 /* Ends the command if it still runs, and waits for it. Returns its exit status (128 + the signal
  * that killed it), or 0 if there is none or it was only there to time tasks that have ended. */
 int target_finish(struct target *target);

@@ -1,0 +1,45 @@
+/* events.h: the open events of a recording. Calls that return int show their own errors, and
+ * return 0 or the exit status. */
+#ifndef TOOL_RECORD_EVENTS_H
+#define TOOL_RECORD_EVENTS_H
+
+#include "events/selection.h"
+#include "perfdata/write.h"
+#include "record/attrs.h"
+#include "target/target.h"
+
+/* One descriptor, which writes into the ring of its CPU. */
+struct source {
+	int fd, cpu;
+	uint64_t id;
+	size_t event; /* in `written` */
+	bool is_backward;
+};
+
+struct events {
+	struct plan plan;
+	struct selection *selection;
+	const char *default_note;
+	bool tracks_from_exec;
+	struct evspec_list *tracker_list;
+	struct evspec_counters *counters, *tracker;
+
+	struct written_event *written; /* those of the list, then the tracker */
+	size_t count;
+	struct source *sources;
+	size_t source_count;
+};
+
+/* Picks the default event if need be, resolves the selection and plans the attrs. */
+int events_prepare(struct events *events, struct selection *selection,
+		   const struct settings *settings, const struct target *target);
+/* Opens them, stopped. It may follow events_close(). */
+int events_open(struct events *events, struct target *target);
+void events_show_notes(const struct events *events);
+void events_stop(struct events *events);
+/* How many records the kernel had no room for; 0 where it cannot say. */
+uint64_t events_lost(const struct events *events);
+void events_close(struct events *events);
+void events_clear(struct events *events);
+
+#endif

@@ -1,0 +1,32 @@
+/* kernel.h: facts about the running kernel that a recording depends on. */
+#ifndef TOOL_RECORD_KERNEL_H
+#define TOOL_RECORD_KERNEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The first line of a file, or NULL. Free it. */
+char *first_line_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The number in /proc/sys/kernel/NAME, or `fallback`. */
+long kernel_setting(const char *name, long fallback);
+uint64_t kernel_max_sample_rate(void);
+bool kernel_is_at_least(unsigned long major, unsigned long minor);
+
+struct kernel_module {
+	char *name;
+	uint64_t start, size;
+};
+
+struct kernel_layout {
+	const char *symbol; /* the one at `start` */
+	uint64_t start;	    /* 0 if the kernel hides its addresses from us */
+	uint64_t size;
+	struct kernel_module *modules; /* by address; none overlaps the next */
+	size_t module_count;
+};
+
+void kernel_layout_read(struct kernel_layout *layout);
+void kernel_layout_clear(struct kernel_layout *layout);
+
+#endif

@@ -1,0 +1,224 @@
+/* output.c: where a recording goes, and what becomes of the one that was there. */
+#include "record/output.h"
+
+#include "common/memory.h"
+#include "common/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PRIVATE_MODE 0600
+#define MAX_LINKS    40
+/* Deleting a file above this size takes long enough for a ring to fill. */
+#define SLOW_TO_DELETE (1 << 20)
+
+static int cannot_write(const struct output *output)
+{
+	return fail("cannot write to %s: %s", output->name, strerror(errno));
+}
+
+static bool is_our_standard_output(const struct stat *file)
+{
+	struct stat out;
+
+	return !fstat(STDOUT_FILENO, &out) && out.st_dev == file->st_dev &&
+	       out.st_ino == file->st_ino;
+}
+
+static int use_standard_output(struct output *output)
+{
+	output->name = "standard output";
+	output->is_stream = output->is_standard_output = true;
+	if (isatty(STDOUT_FILENO))
+		return fail_usage("standard output is a terminal, and a recording is not text");
+	output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	return output->fd < 0 ? cannot_write(output) : 0;
+}
+
+static int open_stream(struct output *output, const struct stat *info)
+{
+	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY;
+
+	output->is_stream = true;
+	output->fd = open(output->name, flags | (S_ISFIFO(info->st_mode) ? O_NONBLOCK : 0));
+	if (output->fd < 0 && errno == ENXIO && S_ISFIFO(info->st_mode)) {
+		note("waiting for a reader of %s", output->name);
+		output->fd = open(output->name, flags);
+	}
+	return output->fd < 0 ? cannot_write(output) : 0;
+}
+
+static char *beside(const char *path, const char *name)
+{
+	const char *slash = strrchr(path, '/');
+
+	return xasprintf("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+}
+
+/* Unlike realpath(), this follows a link to a file that is not there yet. */
+static char *follow_links(const char *name)
+{
+	char *path = xstrdup(name), link[PATH_MAX];
+	ssize_t length;
+
+	for (int i = 0; i < MAX_LINKS && (length = readlink(path, link, sizeof(link) - 1)) > 0; i++) {
+		link[length] = '\0';
+
+		char *next = link[0] == '/' ? xstrdup(link) : beside(path, link);
+
+		free(path);
+		path = next;
+	}
+	return path;
+}
+
+/* An empty file holds nothing to keep, and may be the only thing here that we can write to. */
+static int open_in_place(struct output *output)
+{
+	output->fd = open(output->name, O_RDWR | O_CLOEXEC);
+	return output->fd < 0 || fchmod(output->fd, PRIVATE_MODE) ? cannot_write(output) : 0;
+}
+
+/* Finds out now, not once the command runs, if the earlier recording cannot be moved aside. */
+static int check_old_name(const struct output *output)
+{
+	char *old = xasprintf("%s.old", output->path);
+	struct stat info;
+	int status = 0;
+
+	if (lstat(old, &info))
+		status = errno == ENOENT ? 0 : fail("cannot use %s: %s", old, strerror(errno));
+	else if (!S_ISREG(info.st_mode) && !S_ISLNK(info.st_mode))
+		status = fail("cannot keep the earlier recording: %s is not a plain file", old);
+	free(old);
+	return status;
+}
+
+static int open_temporary(struct output *output, bool has_earlier)
+{
+	output->path = follow_links(output->name);
+	if (has_earlier && check_old_name(output))
+		return EXIT_FAILURE;
+
+	char *temporary = beside(output->path, ".evsel-tool.XXXXXX");
+
+	output->fd = mkostemp(temporary, O_CLOEXEC);
+	if (output->fd < 0) {
+		cannot_write(output);
+		free(temporary);
+		return EXIT_FAILURE;
+	}
+	output->temporary = temporary;
+	return 0;
+}
+
+int output_open(struct output *output, const char *path)
+{
+	struct stat info;
+
+	*output = (struct output){ .name = path ? path : "perf.data", .fd = -1 };
+	if (path && !strcmp(path, "-"))
+		return use_standard_output(output);
+	/* stat() refuses a link that the kernel would not let us follow. */
+	if (stat(output->name, &info)) {
+		if (errno != ENOENT || output->name[strlen(output->name) - 1] == '/')
+			return cannot_write(output);
+		return open_temporary(output, false);
+	}
+	if (!S_ISCHR(info.st_mode) && is_our_standard_output(&info))
+		return use_standard_output(output);
+	if (!S_ISREG(info.st_mode))
+		return open_stream(output, &info);
+	if (!info.st_size && info.st_uid == geteuid())
+		return open_in_place(output);
+	return open_temporary(output, true);
+}
+
+static void *close_discarded(void *user)
+{
+	const struct output *output = user;
+
+	close(output->discarded);
+	return NULL;
+}
+
+/* The command runs by now, so a thread does the slow part: the blocks go at the last close. */
+static void discard(struct output *output, const char *path)
+{
+	struct stat info;
+	sigset_t all, ours;
+
+	output->discarded = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (output->discarded < 0)
+		return;
+	/* Not left to rename(), before which ext4 would write the whole earlier recording out. */
+	unlink(path);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &ours);
+	output->has_remover = !fstat(output->discarded, &info) && info.st_size > SLOW_TO_DELETE &&
+			      !pthread_create(&output->remover, NULL, close_discarded, output);
+	pthread_sigmask(SIG_SETMASK, &ours, NULL);
+	if (!output->has_remover)
+		close(output->discarded);
+}
+
+static int move_earlier_aside(struct output *output)
+{
+	struct stat info;
+
+	if (lstat(output->path, &info) || !info.st_size)
+		return 0;
+
+	char *old = xasprintf("%s.old", output->path);
+	char *parked = xasprintf("%s.old", output->temporary);
+	/* The older .old goes only once we know that the earlier recording can be moved. */
+	int result = rename(output->path, parked);
+
+	if (!result) {
+		discard(output, old);
+		result = rename(parked, old);
+	}
+
+	int error = errno;
+
+	if (result)
+		rename(parked, output->path);
+	free(old);
+	free(parked);
+	errno = error;
+	return result;
+}
+
+int output_publish(struct output *output)
+{
+	output->is_published = true;
+	if (!output->temporary ||
+	    (!move_earlier_aside(output) && !rename(output->temporary, output->path)))
+		return 0;
+	fail("cannot replace %s: %s", output->name, strerror(errno));
+	hint("the recording goes to %s instead", output->temporary);
+	output->name = output->temporary;
+	return EXIT_FAILURE;
+}
+
+int output_close(struct output *output)
+{
+	int error = 0;
+
+	if (output->fd >= 0 && !output->is_published && !output->is_stream)
+		error = output->temporary ? unlink(output->temporary) : ftruncate(output->fd, 0);
+	if (output->fd >= 0)
+		error |= close(output->fd);
+	error = error ? -errno : 0;
+	if (output->has_remover)
+		pthread_join(output->remover, NULL);
+	free(output->path);
+	free(output->temporary);
+	*output = (struct output){ .fd = -1 };
+	return error;
+}

@@ -1,0 +1,22 @@
+/* synthesize.h: records for what was there before we came, in the kernel's own layouts. */
+#ifndef TOOL_RECORD_SYNTHESIZE_H
+#define TOOL_RECORD_SYNTHESIZE_H
+
+#include "record/build_ids.h"
+#include "target/target.h"
+
+struct synthesizer {
+	struct bytes records;
+	/* Of the first event. Readers take a sample id of zeros to be that event's, at time 0. */
+	uint64_t sample_type;
+	bool with_data_maps;
+	struct build_ids *build_ids; /* or NULL */
+};
+
+void synthesize_kernel(struct synthesizer *out, const struct kernel_layout *layout);
+void synthesize_name(struct synthesizer *out, const struct task *task);
+/* Returns false if we may not see the maps of the task's process. */
+bool synthesize_maps(struct synthesizer *out, const struct task *task);
+void synthesize_loss(struct synthesizer *out, uint64_t id, uint64_t count);
+
+#endif

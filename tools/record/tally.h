@@ -1,0 +1,32 @@
+/* tally.h: count the records on their way from the rings to the writer. */
+#ifndef TOOL_RECORD_TALLY_H
+#define TOOL_RECORD_TALLY_H
+
+#include "record/build_ids.h"
+#include "record/events.h"
+
+struct tally {
+	struct writer *writer;
+	const struct events *events;
+	struct build_ids *build_ids; /* or NULL */
+
+	uint64_t samples;
+	uint64_t lost;	      /* for want of room in a ring */
+	uint64_t lost_by_pmu; /* by the hardware */
+	uint64_t throttles;
+	uint64_t first_time, last_time; /* of samples, if `time_word` is set */
+
+	size_t time_word;    /* where every sample has its time, or 0 */
+	uint64_t *remaining; /* for each event, the samples that its `nr` term still allows */
+	struct map quotas;   /* from the id of such an event into `remaining` */
+};
+
+void tally_init(struct tally *tally, struct writer *writer, const struct events *events,
+		struct build_ids *build_ids);
+/* A ring_reader. Returns 0 or the writer's -errno. */
+int tally_records(void *user, const char *records, size_t size);
+/* Warns of lost and throttled samples, and says what would help. */
+void tally_report(const struct tally *tally, size_t ring_bytes);
+void tally_clear(struct tally *tally);
+
+#endif
