@@ -38,8 +38,7 @@ void writer_free(struct writer *writer)
 	free(writer);
 }
 
-void writer_set_feature(struct writer *writer, enum perfdata_feature feature,
-			struct bytes *payload)
+void writer_set_feature(struct writer *writer, enum perfdata_feature feature, struct bytes *payload)
 {
 	free(writer->features[feature].data);
 	bytes_room(payload, 0);

@@ -21,9 +21,9 @@ struct written_event {
 };
 
 struct writer_opts {
-	int fd;		  /* lent; unless it is a stream, an empty file that can be read too */
-	bool is_stream;	  /* write the pipe form, and never seek */
-	bool is_unsorted; /* records may be much older than earlier ones, so mark no rounds */
+	int fd;		       /* lent; unless it is a stream, an empty file that can be read too */
+	bool is_stream;	       /* write the pipe form, and never seek */
+	bool is_unsorted;      /* records may be much older than earlier ones, so mark no rounds */
 	int compression_level; /* 0: none */
 	const struct written_event *events; /* lent */
 	size_t event_count;

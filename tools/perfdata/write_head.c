@@ -57,7 +57,8 @@ void place_features(struct writer *writer, struct bytes *out, uint64_t offset)
 
 		if (!(writer->unwritten >> bit & 1))
 			continue;
-		writer->sections[bit] = (struct perfdata_section){ offset + out->size, feature->size };
+		writer->sections[bit] =
+			(struct perfdata_section){ offset + out->size, feature->size };
 		bytes_add(out, feature->data, feature->size);
 		payload_add_zeros(out, -feature->size % sizeof(uint64_t));
 	}
@@ -78,7 +79,8 @@ void head_of_file(struct writer *writer, struct bytes *out)
 	payload_add_zeros(out, sizeof(*header));
 	for (size_t i = 0; i < opts->event_count; i++)
 		add_ids(out, &opts->events[i]);
-	header->attrs = (struct perfdata_section){ out->size, opts->event_count * header->row_size };
+	header->attrs =
+		(struct perfdata_section){ out->size, opts->event_count * header->row_size };
 	for (size_t i = 0; i < opts->event_count; i++) {
 		ids.offset += ids.size;
 		ids.size = opts->events[i].id_count * sizeof(uint64_t);

@@ -91,7 +91,8 @@ static size_t group_sampler(const struct evspec_list *list, size_t index)
 	const struct evspec_event *first = evspec_list_get(list, leader);
 
 	if (has_flag(first, EVSPEC_FLAG_ADDED) || alias_starts(first, "slots"))
-		for (size_t i = leader + 1; sampler == leader && is_in_group_of(list, i, leader); i++)
+		for (size_t i = leader + 1; sampler == leader && is_in_group_of(list, i, leader);
+		     i++)
 			if (!alias_starts(evspec_list_get(list, i), "topdown-"))
 				sampler = i;
 	return has_flag(evspec_list_get(list, sampler), EVSPEC_FLAG_SAMPLE_READ) ? sampler
@@ -184,7 +185,8 @@ static int check_event(const struct plan *plan, const struct evspec_event *event
 	enum evspec_call_graph call_graph = call_graph_of(plan, event);
 
 	if (evspec_event_kind(event) == EVSPEC_KIND_TOOL)
-		return remark(event, EVSPEC_E_CONFLICT, "is a total for the run, and has no samples",
+		return remark(event, EVSPEC_E_CONFLICT,
+			      "is a total for the run, and has no samples",
 			      "count it with 'evsel-tool stat'");
 	if (needs_aux_area(event))
 		return remark(event, EVSPEC_E_UNSUPPORTED,
@@ -219,7 +221,8 @@ bool plan_first_event_is_partial(const struct plan *plan)
 {
 	const struct evspec_event *first = evspec_list_get(plan->list, 0);
 
-	if (!first || evspec_event_cpus(first) || has_flag(first, EVSPEC_FLAG_NO_TASK) || overwrites(plan, first))
+	if (!first || evspec_event_cpus(first) || has_flag(first, EVSPEC_FLAG_NO_TASK) ||
+	    overwrites(plan, first))
 		return true;
 	/* A group runs only where all its members can. */
 	for (size_t i = 1; is_in_group_of(plan->list, i, 0); i++)
@@ -294,11 +297,13 @@ void plan_complete(struct plan *plan)
 	plan->wants_map_build_ids = !settings->no_build_ids && kernel_is_at_least(5, 12);
 	plan->read_format = PERF_FORMAT_ID;
 	if (!samples_counts || settings->running_time)
-		plan->read_format |= PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+		plan->read_format |=
+			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	/* Under :S it would be in every sample, where older readers do not expect it. */
 	if (!samples_counts && kernel_is_at_least(6, 0))
 		plan->read_format |= READ_FORMAT_LOST;
-	plan_set_ring_size(plan, settings->ring_bytes ? settings->ring_bytes : default_ring_size(plan));
+	plan_set_ring_size(plan,
+			   settings->ring_bytes ? settings->ring_bytes : default_ring_size(plan));
 }
 
 static void set_common(const struct plan *plan, const struct evspec_event *event,
@@ -350,7 +355,8 @@ static void set_call_graph(const struct plan *plan, const struct evspec_event *e
 	enum evspec_call_graph mode = call_graph_of(plan, event);
 
 	/* max-stack alone asks for call chains, as in perf. */
-	if (!mode && !is_set(event, EVSPEC_FIELD_CALL_GRAPH) && is_set(event, EVSPEC_FIELD_MAX_STACK))
+	if (!mode && !is_set(event, EVSPEC_FIELD_CALL_GRAPH) &&
+	    is_set(event, EVSPEC_FIELD_MAX_STACK))
 		mode = EVSPEC_CALL_GRAPH_FP;
 	if (mode == EVSPEC_CALL_GRAPH_NO)
 		return;
@@ -361,7 +367,8 @@ static void set_call_graph(const struct plan *plan, const struct evspec_event *e
 	attr->exclude_callchain_user = settings->kernel_callchains;
 	if (mode == EVSPEC_CALL_GRAPH_LBR) {
 		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
-					   PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_NO_FLAGS;
+					   PERF_SAMPLE_BRANCH_NO_CYCLES |
+					   PERF_SAMPLE_BRANCH_NO_FLAGS;
 	} else if (mode == EVSPEC_CALL_GRAPH_DWARF && !settings->kernel_callchains) {
 		uint64_t bytes = choose(event, EVSPEC_FIELD_STACK_SIZE, settings->stack_bytes,
 					settings->stack_bytes, DEFAULT_STACK_BYTES);
@@ -433,7 +440,7 @@ void configure_event(const struct plan *plan, size_t index, struct perf_event_at
 	if (!index && !plan->has_tracker)
 		set_tracking(plan, attr);
 	attr->context_switch = settings->switch_events && !plan->tracker_has_switches &&
-!evspec_event_first_part(event);
+			       !evspec_event_first_part(event);
 }
 
 void configure_tracker(const struct plan *plan, struct perf_event_attr *attr)

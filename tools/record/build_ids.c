@@ -43,8 +43,8 @@ static struct binary_id id_in_notes(const char *notes, size_t size)
 		size_t name = at + sizeof(note), value = name + round_up_to(note.n_namesz, 4);
 
 		at = value + round_up_to(note.n_descsz, 4);
-		if (at <= size && note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof("GNU") &&
-		    !memcmp(notes + name, "GNU", sizeof("GNU")))
+		if (at <= size && note.n_type == NT_GNU_BUILD_ID &&
+		    note.n_namesz == sizeof("GNU") && !memcmp(notes + name, "GNU", sizeof("GNU")))
 			return make_id(notes + value, note.n_descsz);
 	}
 	return (struct binary_id){ 0 };
@@ -62,7 +62,7 @@ static struct binary_id id_in_notes_file(const char *path)
 	return id;
 }
 
-static const ElfW(Ehdr) *vdso_image(void)
+static const ElfW(Ehdr) * vdso_image(void)
 {
 	return (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
 }
@@ -73,7 +73,8 @@ static struct binary_id id_of_vdso(void)
 	struct binary_id id = { 0 };
 
 	for (size_t i = 0; elf && !id.size && i < elf->e_phnum; i++) {
-		const ElfW(Phdr) *segment = (const ElfW(Phdr) *)((const char *)elf + elf->e_phoff) + i;
+		const ElfW(Phdr) *segment =
+			(const ElfW(Phdr) *)((const char *)elf + elf->e_phoff) + i;
 
 		if (segment->p_type == PT_NOTE)
 			id = id_in_notes((const char *)elf + segment->p_offset, segment->p_filesz);
@@ -160,8 +161,8 @@ void build_ids_add_system(struct build_ids *ids, const struct kernel_layout *lay
 	     PERF_RECORD_MISC_KERNEL);
 	for (size_t i = 0; i < layout->module_count; i++) {
 		char *name = xasprintf("[%s]", layout->modules[i].name);
-		char *notes =
-			xasprintf("/sys/module/%s/notes/.note.gnu.build-id", layout->modules[i].name);
+		char *notes = xasprintf("/sys/module/%s/notes/.note.gnu.build-id",
+					layout->modules[i].name);
 
 		list(ids, name, id_in_notes_file(notes), PERF_RECORD_MISC_KERNEL);
 		free(name);

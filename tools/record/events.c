@@ -39,8 +39,9 @@ static void add_default_event(struct events *events)
 	bool has_cycles = can_sample_cycles();
 
 	selection_add(events->selection, has_cycles ? "cycles:P" : "cpu-clock");
-	events->default_note = has_cycles ? "sampling cycles"
-					  : "sampling cpu-clock, since this machine cannot sample cycles";
+	events->default_note =
+		has_cycles ? "sampling cycles"
+			   : "sampling cpu-clock, since this machine cannot sample cycles";
 }
 
 int events_prepare(struct events *events, struct selection *selection,
@@ -67,8 +68,8 @@ int events_prepare(struct events *events, struct selection *selection,
 	if (status)
 		return status;
 	plan_complete(plan);
-	if (plan->has_tracker &&
-	    evspec_resolve(evspec_list_ctx(plan->list), "dummy:u", NULL, &events->tracker_list, &diag))
+	if (plan->has_tracker && evspec_resolve(evspec_list_ctx(plan->list), "dummy:u", NULL,
+						&events->tracker_list, &diag))
 		return fail_with_diag(diag);
 	return 0;
 }
@@ -111,7 +112,8 @@ static int open_tracker(void *user, const struct evspec_open_opts *others,
 /* The name says so if only user space is sampled after all, as in perf. */
 static char *name_of(const struct evspec_counters *counters, size_t index)
 {
-	const char *name = evspec_event_name(evspec_list_get(evspec_counters_list(counters), index));
+	const char *name =
+		evspec_event_name(evspec_list_get(evspec_counters_list(counters), index));
 	const char *colon = strrchr(name, ':');
 	bool ends_in_modifiers = (colon && !colon[1 + strspn(colon + 1, "pPSDIWeGHX")]) ||
 				 (*name && name[strlen(name) - 1] == '/');

@@ -68,7 +68,8 @@ static char *cpu_id(const char *cpuinfo)
 
 		if (!value) {
 			free(id.data);
-			return first_line_of("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
+			return first_line_of(
+				"/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
 		}
 		bytes_add_text(&id, i ? "," : "");
 		bytes_add_text(&id, value);
@@ -161,8 +162,9 @@ static void set_pmus(struct writer *writer)
 		return;
 	payload_add_u32(&out, 0);
 	for (const struct dirent *entry; (entry = readdir(folder));) {
-		char *type = entry->d_name[0] == '.' ? NULL
-						     : first_line_of(PMU_FOLDER "/%s/type", entry->d_name);
+		char *type = entry->d_name[0] == '.'
+				     ? NULL
+				     : first_line_of(PMU_FOLDER "/%s/type", entry->d_name);
 
 		if (type) {
 			payload_add_u32(&out, strtoul(type, NULL, 10));
@@ -186,7 +188,8 @@ void features_of_machine(struct writer *writer)
 	set_string(writer, PERFDATA_FEATURE_OSRELEASE, system.release);
 	set_string(writer, PERFDATA_FEATURE_VERSION, "evsel-tool " EVSPEC_VERSION);
 	set_string(writer, PERFDATA_FEATURE_ARCH, system.machine);
-	set_u64(writer, PERFDATA_FEATURE_TOTAL_MEM, (uint64_t)memory.totalram * memory.mem_unit >> 10);
+	set_u64(writer, PERFDATA_FEATURE_TOTAL_MEM,
+		(uint64_t)memory.totalram * memory.mem_unit >> 10);
 	set_cpu_model(writer);
 	set_cpus(writer);
 	set_pmus(writer);
@@ -259,6 +262,7 @@ void features_of_recording(struct writer *writer, const struct events *events, c
 		uint64_t types = events->written[i].wide.attr.branch_sample_type;
 
 		if (types && !(types & PERF_SAMPLE_BRANCH_CALL_STACK))
-			writer_set_feature(writer, PERFDATA_FEATURE_BRANCH_STACK, &(struct bytes){ 0 });
+			writer_set_feature(writer, PERFDATA_FEATURE_BRANCH_STACK,
+					   &(struct bytes){ 0 });
 	}
 }

@@ -102,9 +102,9 @@ static void add_module(struct kernel_layout *layout, char *line)
 	uint64_t start = strtoull(fields[MODULE_FIELDS - 1], NULL, 16);
 
 	if (start)
-		APPEND(layout->modules, layout->module_count) = (struct kernel_module){
-			xstrdup(fields[0]), start, strtoull(fields[1], NULL, 10)
-		};
+		APPEND(layout->modules, layout->module_count) =
+			(struct kernel_module){ xstrdup(fields[0]), start,
+						strtoull(fields[1], NULL, 10) };
 }
 
 static int compare_modules(const void *left, const void *right)

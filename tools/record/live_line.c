@@ -35,8 +35,8 @@ void live_line_start(struct live_line *line)
 
 	*line = (struct live_line){ .start_ns = monotonic_ns() };
 	line->next_ns = line->start_ns + UPDATE_NS;
-	line->is_enabled = verbosity >= 0 && isatty(STDERR_FILENO) &&
-			   !(terminal && !strcmp(terminal, "dumb"));
+	line->is_enabled =
+		verbosity >= 0 && isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
 }
 
 static bool is_in_background(void)
@@ -63,9 +63,10 @@ void live_line_update(struct live_line *line, uint64_t samples, uint64_t bytes, 
 	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
 
 	uint64_t seconds = (now - line->start_ns) / NS_PER_SECOND;
-	int length = snprintf(text, sizeof(text),
-			      "[ %" PRIu64 ":%02" PRIu64 "  %" PRIu64 " samples  %s  %" PRIu64 " lost ]",
-			      seconds / 60, seconds % 60, samples, size_text(bytes).text, lost);
+	int length =
+		snprintf(text, sizeof(text),
+			 "[ %" PRIu64 ":%02" PRIu64 "  %" PRIu64 " samples  %s  %" PRIu64 " lost ]",
+			 seconds / 60, seconds % 60, samples, size_text(bytes).text, lost);
 	int column = (window.ws_col ? window.ws_col : USUAL_COLUMNS) - length;
 
 	if (column < 1 || is_in_background())

@@ -66,7 +66,8 @@ static char *follow_links(const char *name)
 	char *path = xstrdup(name), link[PATH_MAX];
 	ssize_t length;
 
-	for (int i = 0; i < MAX_LINKS && (length = readlink(path, link, sizeof(link) - 1)) > 0; i++) {
+	for (int i = 0; i < MAX_LINKS && (length = readlink(path, link, sizeof(link) - 1)) > 0;
+	     i++) {
 		link[length] = '\0';
 
 		char *next = link[0] == '/' ? xstrdup(link) : beside(path, link);

@@ -159,7 +159,8 @@ static const char *record_at(const struct rings *rings, const struct ring *ring,
 }
 
 /* How many bytes of whole records lie in a row from `tail`; 0 if the first wraps around. */
-static size_t run_length(const struct rings *rings, const struct ring *ring, uint64_t tail, size_t left)
+static size_t run_length(const struct rings *rings, const struct ring *ring, uint64_t tail,
+			 size_t left)
 {
 	size_t limit = rings->bytes - (tail & (rings->bytes - 1)), length = 0, size;
 
@@ -202,7 +203,8 @@ static void poll_next_source(struct rings *rings, size_t index)
 
 	while (++ring->polled < end && !writes_into(ring->polled, ring))
 		;
-	rings->fds[index] = (struct pollfd){ ring->polled < end ? ring->polled->fd : -1, POLLIN, 0 };
+	rings->fds[index] =
+		(struct pollfd){ ring->polled < end ? ring->polled->fd : -1, POLLIN, 0 };
 }
 
 int rings_drain(struct rings *rings, ring_reader reader, void *user)
@@ -229,7 +231,8 @@ static int drain_backward(struct rings *rings, struct ring *ring, ring_reader re
 	size_t used = 0, size;
 
 	while ((size = size_at(rings, ring, head + used)) && size <= rings->bytes - used) {
-		memcpy(turned + rings->bytes - used - size, record_at(rings, ring, head + used), size);
+		memcpy(turned + rings->bytes - used - size, record_at(rings, ring, head + used),
+		       size);
 		used += size;
 	}
 

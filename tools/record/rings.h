@@ -13,7 +13,7 @@ struct rings {
 	struct ring *items;
 	struct pollfd *fds; /* one for each ring */
 	size_t count;
-	size_t bytes;	 /* of each ring */
+	size_t bytes; /* of each ring */
 	char *joined; /* room for a record that wraps around */
 };
 

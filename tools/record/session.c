@@ -41,7 +41,8 @@ static int open_events_and_rings(struct session *session)
 	size_t page = getpagesize();
 
 	for (;;) {
-		size_t least = session->settings->ring_bytes ? plan->ring_bytes : 2 * plan->watermark;
+		size_t least =
+			session->settings->ring_bytes ? plan->ring_bytes : 2 * plan->watermark;
 		int status = events_open(events, session->target);
 
 		if (status)
@@ -66,9 +67,10 @@ static int check_sizes(const struct session *session)
 		const struct written_event *event = &session->events->written[i];
 
 		if (session->output.is_stream && event->id_count > WRITER_STREAM_MAX_IDS)
-			return fail("'%s' has %zu descriptors, and a stream can name only %zu: write "
-				    "to a file",
-				    event->name, event->id_count, WRITER_STREAM_MAX_IDS);
+			return fail(
+				"'%s' has %zu descriptors, and a stream can name only %zu: write "
+				"to a file",
+				event->name, event->id_count, WRITER_STREAM_MAX_IDS);
 		if (event->wide.attr.sample_stack_user >= session->rings.bytes)
 			return fail("a sample of '%s' does not fit a buffer of %zu KiB: raise -m",
 				    event->name, session->rings.bytes >> 10);
@@ -320,8 +322,9 @@ static int start(struct session *session, char **argv)
 		return status;
 	events_show_notes(session->events);
 	if (verbosity > 0)
-		note("%zu descriptors write into %zu buffers of %zu KiB", session->events->source_count,
-		     session->rings.count, session->rings.bytes >> 10);
+		note("%zu descriptors write into %zu buffers of %zu KiB",
+		     session->events->source_count, session->rings.count,
+		     session->rings.bytes >> 10);
 	if ((status = raise_priority(session->settings->realtime_priority)) ||
 	    (status = begin_file(session, argv)))
 		return status;

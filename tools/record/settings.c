@@ -166,7 +166,8 @@ static int take_size(const char *option, const char *text, uint64_t bare_unit, u
 	if (!isdigit((unsigned char)*digits) || *end || !count)
 		return fail_usage("%s takes a size such as 512K or 4M, not '%s'", option, text);
 	if (count > max / unit)
-		return fail_usage("%s takes at most %" PRIu64 "G, not '%s'", option, max >> 30, text);
+		return fail_usage("%s takes at most %" PRIu64 "G, not '%s'", option, max >> 30,
+				  text);
 	*bytes = count * unit;
 	return 0;
 }

@@ -26,7 +26,8 @@ static void end_record(struct synthesizer *out, size_t start)
 static void add_kernel_map(struct synthesizer *out, char *name, uint64_t address, uint64_t size,
 			   uint64_t offset)
 {
-	size_t start = payload_start_record(&out->records, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL);
+	size_t start =
+		payload_start_record(&out->records, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL);
 
 	payload_add_u32(&out->records, UINT32_MAX);
 	payload_add_u32(&out->records, 0);

@@ -127,7 +127,8 @@ static double share(uint64_t lost, uint64_t kept)
 void tally_report(const struct tally *tally, size_t ring_bytes)
 {
 	if (tally->lost) {
-		warning("lost %" PRIu64 " samples (%.3g%%): they came faster than they could be written",
+		warning("lost %" PRIu64
+			" samples (%.3g%%): they came faster than they could be written",
 			tally->lost, share(tally->lost, tally->samples));
 		hint("enlarge the buffers with -m %zuK, or take fewer samples with -c or -F",
 		     4 * (ring_bytes >> 10));
@@ -138,7 +139,8 @@ void tally_report(const struct tally *tally, size_t ring_bytes)
 		hint("take fewer samples with -c or -F, or sample fewer precise events at once");
 	}
 	if (tally->throttles) {
-		warning("the kernel throttled sampling %" PRIu64 " times, so busy spells have too few "
+		warning("the kernel throttled sampling %" PRIu64
+			" times, so busy spells have too few "
 			"samples",
 			tally->throttles);
 		hint("lower -F or raise -c; kernel.perf_event_max_sample_rate allows %" PRIu64

@@ -154,7 +154,8 @@ int features_of_tracepoints(struct writer *writer, const struct events *events)
 
 	for (size_t i = 0; !status && i < evspec_list_count(list); i++)
 		if (events->written[i].wide.attr.type == PERF_TYPE_TRACEPOINT)
-			status = add_tracepoint(&all, evspec_list_ctx(list), evspec_list_get(list, i));
+			status = add_tracepoint(&all, evspec_list_ctx(list),
+						evspec_list_get(list, i));
 	if (!status && all.count)
 		status = set_tracing_data(writer, evspec_list_ctx(list), &all);
 	for (size_t i = 0; i < all.count; i++) {

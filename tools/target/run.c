@@ -179,7 +179,8 @@ int target_open(struct target *target, const struct evspec_list *list,
 		fill_opts(target, opts);
 		if (target->selection)
 			status = selection_watch(target->selection, opts);
-		if (!status && try_to_open(target, list, opts, attempt == OPEN_ATTEMPTS, &opened, &diag))
+		if (!status &&
+		    try_to_open(target, list, opts, attempt == OPEN_ATTEMPTS, &opened, &diag))
 			status = status_of_diag(diag);
 	}
 	if (refusal)
