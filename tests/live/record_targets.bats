@@ -136,3 +136,13 @@ record_until_threads_end() {
 	assert_equal "$all $status" "0 2"
 	assert_has "$output" "names no online CPU"
 }
+
+# bats test_tags=guest
+@test "record: kernel modules have symbols and build ids" {
+	grep -q '^fuse ' /proc/modules || skip_kernel_lacks "fuse as a module"
+	# The checkout is on virtiofs, so opening a file in it allocates memory in fuse.
+	record -g -e kmem:kmalloc cat "$ROOT/LICENSE" >/dev/null
+	[ "$(count ' fuse_file_alloc \(.*fuse' ip,sym,dso)" -gt 0 ]
+	grep -E ' do_dentry_open \(.*(kernel|vmlinux)' samples.txt
+	perf buildid-list | grep -E '^[0-9a-f]{40} .*fuse'
+}
