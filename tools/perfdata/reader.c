@@ -1,0 +1,278 @@
+/* reader.c: put a recording's records in time order, and hand them over one by one. */
+#include "perfdata/reader.h"
+
+#include "common/memory.h"
+#include "common/message.h"
+#include "common/progress.h"
+#include "perfdata/order.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#define ORDER_MEMORY (32 << 20)
+/* A CPU that stalls between stamping a record and writing it breaks the promise of a round.
+ * Taking many short rounds as one covers that, at no cost unless somebody is watching. */
+#define ROUND_MIN_BYTES	 (1 << 20)
+#define PROGRESS_RECORDS 256
+
+/* In a LOST_SAMPLES record: a BPF filter dropped them, as it was asked to. */
+#define MISC_LOST_BY_FILTER (1 << 15)
+
+struct losses {
+	uint64_t by_rings;    /* from LOST records */
+	uint64_t by_events;   /* the same again, as the recorder read them from each event */
+	uint64_t by_hardware; /* samples that a PMU could not tell apart */
+	uint64_t throttles;
+	uint64_t late; /* samples that came after newer ones had been handed over */
+};
+
+struct reader {
+	struct recording recording;
+	struct stream stream;
+	struct order *order;
+	const struct reader_handlers *handlers;
+	struct progress progress;
+	size_t records_seen;
+	size_t events_seen, events_completed;
+	bool rounds_hold;
+	uint64_t round_bytes;
+	uint64_t newest;	    /* the latest time that was queued */
+	uint64_t newest_last_round; /* the same, when the last round ended */
+	uint64_t handed_over;	    /* the time of the last sample */
+	struct map last_counts;	    /* by id and thread, to a uint64_t */
+	struct losses losses;
+};
+
+static void tick(struct reader *reader)
+{
+	if (++reader->records_seen % PROGRESS_RECORDS == 0)
+		progress_update(&reader->progress, reader->stream.input.offset,
+				reader->stream.file_size);
+}
+
+/* How far a count has come since the last sample that read it. */
+static uint64_t count_since(struct reader *reader, const struct sample *sample,
+			    struct sample_count count)
+{
+	/* Each thread that inherits an event counts for itself. */
+	uint32_t thread = sample->event->attr.inherit ? sample->tid : 0;
+	uint64_t *last = map_get(&reader->last_counts, count.id, thread);
+
+	if (!last) {
+		last = xcalloc(1, sizeof(*last));
+		map_put(&reader->last_counts, count.id, thread, last);
+		/* The samples before this one were overwritten, so the count is not its own. */
+		if (sample->event->attr.write_backward)
+			*last = count.value;
+	}
+
+	uint64_t since = count.value >= *last ? count.value - *last : count.value;
+
+	*last = count.value;
+	return since;
+}
+
+static int hand_over_counts(struct reader *reader, const struct sample *leader, uint64_t offset)
+{
+	for (size_t i = 0; i < leader->count_count; i++) {
+		struct sample_count count = sample_count_at(leader, i);
+		struct sample member = *leader;
+
+		member.event = map_get(&reader->recording.events_by_id, count.id, 0);
+		if (!member.event)
+			return recording_damaged(&reader->recording, offset,
+						 "a count belongs to none of the events");
+		member.period = count_since(reader, leader, count);
+		if (member.period && reader->handlers->sample(reader->handlers->state, &member))
+			return -1;
+	}
+	return 0;
+}
+
+static int hand_over_sample(struct reader *reader, const struct recorded_event *event,
+			    const struct timed_record *record)
+{
+	struct sample sample;
+
+	if (!sample_parse(event, &record->raw, &sample))
+		return recording_damaged(&reader->recording, record->raw.offset,
+					 "a sample is shorter than its fields");
+	if (reader->events_completed < reader->recording.event_count) {
+		recording_complete(&reader->recording);
+		reader->events_completed = reader->recording.event_count;
+	}
+	if (record->time < reader->handed_over)
+		reader->losses.late++;
+	reader->handed_over = record->time;
+	if (sample.counts && event->attr.read_format & PERF_FORMAT_ID)
+		return hand_over_counts(reader, &sample, record->raw.offset);
+	return reader->handlers->sample(reader->handlers->state, &sample);
+}
+
+static void count_losses(struct losses *losses, const struct raw_record *record,
+			 const struct sample *id)
+{
+	struct cursor body = record_body(record);
+
+	if (record->header.type == PERF_RECORD_THROTTLE) {
+		losses->throttles++;
+	} else if (record->header.type == PERF_RECORD_LOST) {
+		cursor_u64(&body);
+		losses->by_rings += cursor_u64(&body);
+	} else if (record->header.type == PERF_RECORD_LOST_SAMPLES &&
+		   !(record->header.misc & MISC_LOST_BY_FILTER)) {
+		*(id->time ? &losses->by_hardware : &losses->by_events) += cursor_u64(&body);
+	}
+}
+
+static int hand_over(struct reader *reader, const struct timed_record *record)
+{
+	const struct recorded_event *event = record_event(&reader->recording, &record->raw);
+	struct sample id;
+
+	if (!event)
+		return recording_damaged(&reader->recording, record->raw.offset,
+					 "a record belongs to none of the events");
+	if (record->raw.header.type == PERF_RECORD_SAMPLE)
+		return hand_over_sample(reader, event, record);
+	sample_parse_id(event, &record->raw, &id);
+	count_losses(&reader->losses, &record->raw, &id);
+	return reader->handlers->record(reader->handlers->state, &record->raw, &id);
+}
+
+static int hand_over_until(struct reader *reader, uint64_t limit)
+{
+	struct timed_record record;
+	int got;
+
+	while ((got = order_take(reader->order, limit, &record)) > 0) {
+		tick(reader);
+		if (hand_over(reader, &record))
+			return -1;
+	}
+	return got;
+}
+
+static int end_round(struct reader *reader)
+{
+	uint64_t limit = reader->newest_last_round;
+
+	/* An overwritten ring is read late, and holds records of any age. */
+	for (; reader->events_seen < reader->recording.event_count; reader->events_seen++)
+		if (reader->recording.events[reader->events_seen]->attr.write_backward)
+			reader->rounds_hold = false;
+	if (!reader->rounds_hold ||
+	    (reader->stream.input.seekable && reader->round_bytes < ROUND_MIN_BYTES))
+		return 0;
+	reader->round_bytes = 0;
+	reader->newest_last_round = reader->newest;
+	return hand_over_until(reader, limit);
+}
+
+/* Returns as stream_next() does. */
+static int read_record(struct reader *reader, struct timed_record *record)
+{
+	int got = stream_next(&reader->stream, &record->raw);
+
+	if (got <= 0 || record->raw.header.type == PERFDATA_RECORD_FINISHED_ROUND)
+		return got;
+
+	const struct recorded_event *event = record_event(&reader->recording, &record->raw);
+
+	if (!event)
+		return recording_damaged(&reader->recording, record->raw.offset,
+					 "a record belongs to none of the events");
+	/* One without a time stays behind those that were written before it. So does one of a kind
+	 * that we do not know, whose last bytes may be anything. */
+	if (record->raw.header.type >= PERF_RECORD_MAX ||
+	    !record_time(event, &record->raw, &record->time) || record->time == UINT64_MAX)
+		record->time = reader->newest;
+	reader->newest = MAX(reader->newest, record->time);
+	reader->round_bytes += record->raw.header.size;
+	return 1;
+}
+
+static int read_all(struct reader *reader)
+{
+	struct timed_record record;
+	int got;
+
+	while ((got = read_record(reader, &record)) > 0) {
+		tick(reader);
+		if (record.raw.header.type == PERFDATA_RECORD_FINISHED_ROUND
+			    ? end_round(reader)
+			    : order_add(reader->order, &record))
+			return -1;
+	}
+	return hand_over_until(reader, UINT64_MAX) ?: got;
+}
+
+uint64_t reader_lost(const struct reader *reader)
+{
+	return MAX(reader->losses.by_rings, reader->losses.by_events) + reader->losses.by_hardware;
+}
+
+static void say_what_is_missing(const struct reader *reader)
+{
+	const char *name = reader->recording.name;
+
+	if (reader->stream.unfinished)
+		note("%s was never finished, as when its recorder is killed; every whole sample "
+		     "in it was read",
+		     name);
+	else if (reader->stream.cut_short)
+		note("%s was cut short; every whole sample in it was read", name);
+	if (reader->stream.has_auxtrace)
+		warning("%s holds a hardware trace, which evsel-tool does not decode", name);
+	if (reader_lost(reader))
+		warning("the kernel lost %" PRIu64 " records while %s was recorded",
+			reader_lost(reader), name);
+	if (reader->losses.throttles)
+		note("the kernel throttled sampling %" PRIu64 " times, so samples are missing",
+		     reader->losses.throttles);
+	if (reader->losses.late)
+		warning("%" PRIu64 " times, a sample was written too late to be put in time order",
+			reader->losses.late);
+}
+
+int reader_run(struct reader *reader, const struct reader_handlers *handlers, bool show_progress)
+{
+	reader->handlers = handlers;
+	if (show_progress)
+		progress_start(&reader->progress);
+
+	int failed = read_all(reader);
+
+	progress_clear(&reader->progress);
+	recording_complete(&reader->recording);
+	if (!failed)
+		say_what_is_missing(reader);
+	return failed;
+}
+
+struct reader *reader_open(const char *path)
+{
+	struct reader *reader = xcalloc(1, sizeof(*reader));
+
+	reader->order = order_new(ORDER_MEMORY);
+	if (stream_open(&reader->stream, path, &reader->recording)) {
+		reader_close(reader);
+		return NULL;
+	}
+	reader->rounds_hold = !reader->stream.parts.gl_pathc;
+	return reader;
+}
+
+const struct recording *reader_recording(const struct reader *reader)
+{
+	return &reader->recording;
+}
+
+void reader_close(struct reader *reader)
+{
+	map_clear(&reader->last_counts, free);
+	order_free(reader->order);
+	stream_close(&reader->stream);
+	recording_release(&reader->recording);
+	free(reader);
+}

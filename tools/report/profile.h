@@ -1,0 +1,68 @@
+/* profile.h: samples added up into a tree of stacks, whose size does not depend on their number. */
+#ifndef TOOL_REPORT_PROFILE_H
+#define TOOL_REPORT_PROFILE_H
+
+#include "symbols/frames.h"
+
+struct tally {
+	uint64_t samples;
+	uint64_t period;
+};
+
+/* A root stands for a count, its children for threads, and theirs for frames, outermost first. */
+struct node {
+	struct node *parent, *first_child, *next_sibling;
+	struct tally self;
+	struct tally total; /* with its descendants; set by profile_finish() */
+	const struct name *comm;
+	int32_t tid, cpu; /* -1 unless they are kept apart */
+	struct frame frame;
+	uint32_t depth; /* 0 for a root */
+};
+
+#define THREAD_DEPTH 1
+
+/* One event, or the parts of one on several PMUs. */
+struct count {
+	char *name;
+	const struct recorded_event **parts;
+	size_t part_count;
+	bool has_stacks;
+	struct tally unchosen;
+	struct node root;
+};
+
+struct profile {
+	/* Settings: */
+	bool by_name; /* functions of one name are one, whatever file they are in */
+	bool by_tid, by_cpu;
+	bool without_stacks;
+
+	struct count **counts;
+	size_t count_count;
+	struct map counts_by_event;
+	size_t events_placed;
+	struct map threads; /* by name, tid and CPU */
+	struct map nodes;   /* by parent and identity */
+};
+
+/* Gives each event that the recording has named so far its count. */
+void profile_place_events(struct profile *profile, const struct recording *recording);
+struct count *profile_count_of(const struct profile *profile, const struct recorded_event *event);
+void profile_add(struct profile *profile, struct frames *frames, const struct sample *sample,
+		 const struct thread *thread);
+/* Works out the totals, and sorts each node's children by name. */
+void profile_finish(struct profile *profile);
+void profile_release(struct profile *profile);
+
+void tally_add(struct tally *to, struct tally more);
+
+/* The node after this one, parents before their children; NULL after the last of a count. */
+struct node *node_next(const struct node *node);
+/* The thread's or the function's name, else "[file]" or "[unknown]". Adds what is printable. */
+void node_add_label(const struct node *node, struct bytes *out);
+
+/* What the period of a count's samples is measured in: "nanoseconds" or "count". */
+const char *count_unit(const struct count *count);
+
+#endif

@@ -1,0 +1,20 @@
+/* demangle.h: C++ and Rust names as their programmers wrote them. */
+#ifndef TOOL_SYMBOLS_DEMANGLE_H
+#define TOOL_SYMBOLS_DEMANGLE_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Leaves out a function's parameters and Rust's hash, as perf does. Returns NULL if the name is
+ * not mangled. Free it. */
+char *demangle(const char *symbol);
+
+/* LLVM's part of that, in demangle_llvm.cc. Returns as demangle() does. */
+char *demangle_with_llvm(const char *symbol);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,68 @@
+/* dso.h: the files and other pieces of code that a recording saw mapped, and their symbols. */
+#ifndef TOOL_SYMBOLS_DSO_H
+#define TOOL_SYMBOLS_DSO_H
+
+#include "symbols/image.h"
+#include "symbols/symtab.h"
+
+enum dso_kind {
+	DSO_FILE,
+	DSO_VDSO,
+	DSO_JIT,
+	DSO_KERNEL,
+	DSO_MODULE,
+	DSO_PLAIN, /* nothing to load: the heap, or a BPF program that came with its name */
+};
+
+/* What tells a file from a later one at the same path. Zeros where the recording does not say. */
+struct file_identity {
+	struct build_id build_id;
+	dev_t device;
+	uint64_t inode, generation;
+};
+
+struct dso {
+	enum dso_kind kind;
+	const struct name *path;
+	const struct name *short_name;
+	struct file_identity identity;
+	int32_t pid;	/* of the first process that mapped it */
+	uint64_t start; /* of a module, as recorded */
+	struct dso *next_of_path;
+	bool loaded;
+	/* Once it is loaded: */
+	struct symtab symtab;
+	struct image *image; /* NULL unless it is the file that was recorded */
+	uint64_t bias;	     /* without an image: from a recorded address to the table's */
+	struct inlines *inlines;
+};
+
+struct dsos {
+	const struct symbol_settings *settings;
+	const struct recording *recording;
+	struct map names;
+	struct map by_path;
+	struct map recorded_ids; /* by path */
+	size_t recorded_id_count;
+	struct kernel *kernel;
+};
+
+/* The one dso of this kind, path and identity. */
+struct dso *dsos_get(struct dsos *dsos, enum dso_kind kind, const char *path,
+		     const struct file_identity *identity);
+void dsos_release(struct dsos *dsos);
+
+/* The build id from its mapping, or else from the recording's table. */
+struct build_id dsos_recorded_id(struct dsos *dsos, const struct dso *dso);
+
+/* Reads its symbols on the first call, or warns once that there are none to trust. */
+void dso_load(struct dsos *dsos, struct dso *dso);
+
+/* The address in its table for `place`: an offset in a file, or else a recorded address.
+ * The dso must be loaded. Returns false if there is none. */
+bool dso_address_of(const struct dso *dso, uint64_t place, uint64_t *address);
+
+/* `symbol`, demangled if the settings ask for it. */
+const struct name *dsos_symbol_name(struct dsos *dsos, const char *symbol);
+
+#endif

@@ -1,0 +1,230 @@
+/* frames.c: look up addresses, and put a stack together from what its sample holds. */
+#include "symbols/frames.h"
+
+#include "common/memory.h"
+#include "symbols/inlines.h"
+#include "symbols/kernel.h"
+#include "symbols/unwind.h"
+
+#include <stdlib.h>
+
+#define CACHE_BITS 12
+
+enum context {
+	IN_KERNEL,
+	IN_USER,
+	IN_USER_CALLER, /* a return address */
+	ELSEWHERE,	/* a guest, or the hypervisor */
+};
+
+struct cached {
+	uint64_t key; /* the space's version and the context; 0 in a free slot */
+	struct frame frame;
+};
+
+struct frames {
+	struct system *system;
+	struct unwinder *unwinder;
+	const struct space *space; /* of the sample at hand */
+	struct frame *stack;
+	size_t depth, capacity;
+	struct cached cache[1 << CACHE_BITS];
+};
+
+/* A call that never returns may be the last instruction of its function, so the byte before a
+ * return address is the one to look up. */
+static void name_frame(struct dsos *dsos, struct frame *frame, bool is_return_address)
+{
+	struct symtab *symtab = &frame->dso->symtab;
+	struct symbol *symbol = NULL;
+	uint64_t address;
+
+	dso_load(dsos, frame->dso);
+	if (!dso_address_of(frame->dso, frame->place, &address))
+		return;
+	if (is_return_address)
+		symbol = symtab_find(symtab, address - 1);
+	/* Labels in assembly run on into the next, so there the address speaks for itself. */
+	if (!symbol || !symbol->sized)
+		symbol = symtab_find(symtab, address);
+	if (!symbol)
+		return;
+	if (!symbol->name)
+		symbol->name = dsos_symbol_name(dsos, symtab_text(symtab, symbol));
+	frame->symbol = symbol;
+	frame->offset = address - symbol->start;
+}
+
+static struct frame look_up(struct dsos *dsos, const struct space *space, enum context context,
+			    uint64_t ip)
+{
+	struct frame frame = { .ip = ip, .place = ip, .kernel = context == IN_KERNEL };
+	const struct mapping *mapping = context == ELSEWHERE ? NULL : space_find(space, ip);
+
+	if (mapping) {
+		frame.dso = mapping->dso;
+		frame.place = ip - mapping->start + mapping->place;
+		name_frame(dsos, &frame, context == IN_USER_CALLER);
+	} else if (frame.kernel && dsos->kernel) {
+		/* perf's mapping of the kernel leaves out its data and its start-up code. */
+		frame.dso = dsos->kernel->dso;
+		name_frame(dsos, &frame, false);
+		if (!frame.symbol && (ip < dsos->kernel->start || ip >= dsos->kernel->end))
+			frame.dso = NULL;
+	}
+	if (frame.kernel)
+		frame.place = ip;
+	return frame;
+}
+
+static const struct frame *find(struct frames *frames, enum context context, uint64_t ip)
+{
+	struct system *system = frames->system;
+	const struct space *space = context == IN_KERNEL ? &system->kernel_space : frames->space;
+	uint64_t key = space->version << 4 | context << 2 | (system->dsos.kernel ? 3 : 1);
+	struct cached *slot = &frames->cache[(ip + (key << 32)) * UINT64_C(0x9e3779b97f4a7c15) >>
+					     (64 - CACHE_BITS)];
+
+	if (slot->key != key || slot->frame.ip != ip)
+		*slot = (struct cached){ key, look_up(&system->dsos, space, context, ip) };
+	return &slot->frame;
+}
+
+static enum context context_of(const struct sample *sample)
+{
+	uint16_t mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+	if (mode == PERF_RECORD_MISC_KERNEL)
+		return IN_KERNEL;
+	return mode == PERF_RECORD_MISC_USER ? IN_USER : ELSEWHERE;
+}
+
+struct frame frames_of_ip(struct frames *frames, const struct thread *thread,
+			  const struct sample *sample)
+{
+	frames->space = &thread->process->space;
+	return *find(frames, context_of(sample), sample->ip);
+}
+
+struct frame frames_of_addr(struct frames *frames, const struct thread *thread,
+			    const struct sample *sample)
+{
+	frames->space = &thread->process->space;
+
+	struct frame frame = *find(frames, IN_USER, sample->addr);
+
+	if (!frame.dso && context_of(sample) == IN_KERNEL)
+		return frames_of_kernel(frames, sample->addr);
+	return frame;
+}
+
+struct frame frames_of_kernel(struct frames *frames, uint64_t address)
+{
+	return *find(frames, IN_KERNEL, address);
+}
+
+/* Returns false when the stack is as deep as it may get. */
+static bool push(struct frames *frames, const struct frame *frame)
+{
+	size_t limit = frames->system->dsos.settings->max_stack;
+
+	if (frames->depth >= limit)
+		return false;
+	if (frames->depth == frames->capacity) {
+		frames->capacity = 2 * frames->capacity + 64;
+		frames->stack = xreallocarray(frames->stack, frames->capacity, sizeof(*frame));
+	}
+	frames->stack[frames->depth++] = *frame;
+	return frames->depth < limit;
+}
+
+static bool push_unwound(void *state, uint64_t ip)
+{
+	struct frames *frames = state;
+	struct dsos *dsos = &frames->system->dsos;
+	struct frame frame = *find(frames, IN_USER, ip);
+	uint64_t address;
+
+	if (dsos->settings->inlines && frame.symbol && frame.dso->image &&
+	    dso_address_of(frame.dso, frame.place, &address)) {
+		const struct inlined_calls *calls = inlines_at(dsos, frame.dso, address);
+		struct frame call = frame;
+
+		call.inlined = true;
+		for (size_t i = calls->count; i--;) {
+			call.symbol = calls->symbols[i];
+			push(frames, &call);
+		}
+	}
+	return push(frames, &frame);
+}
+
+static void push_chain(struct frames *frames, const struct sample *sample, bool kernel_only)
+{
+	enum context context = context_of(sample);
+
+	for (size_t i = 0; i < sample->chain_length; i++) {
+		uint64_t ip = u64_at(sample->chain, i);
+
+		if (ip == (uint64_t)PERF_CONTEXT_KERNEL)
+			context = IN_KERNEL;
+		else if (ip == (uint64_t)PERF_CONTEXT_USER)
+			context = IN_USER;
+		else if (ip >= (uint64_t)PERF_CONTEXT_MAX)
+			context = ELSEWHERE;
+		else if ((kernel_only && context == IN_USER) ||
+			 !push(frames, find(frames, context, ip)))
+			return;
+		else if (context == IN_USER)
+			context = IN_USER_CALLER;
+	}
+}
+
+/* The CPU's own stack of calls: the newest one's target, then where each was made. */
+static void push_branches(struct frames *frames, const struct sample *sample)
+{
+	push(frames,
+	     find(frames, IN_USER,
+		  context_of(sample) == IN_USER ? sample->ip : u64_at(sample->branches, 1)));
+	for (size_t i = 0; i < sample->branch_count; i++)
+		push(frames, find(frames, IN_USER, u64_at(sample->branches, 3 * i)));
+}
+
+bool event_has_stacks(const struct recorded_event *event)
+{
+	return event->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
+}
+
+size_t frames_of_stack(struct frames *frames, const struct thread *thread,
+		       const struct sample *sample, const struct frame **stack)
+{
+	bool has_calls = sample->branch_count &&
+			 sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK;
+	bool has_copy = sample->regs && sample->stack;
+
+	frames->space = &thread->process->space;
+	frames->depth = 0;
+	push_chain(frames, sample, has_calls || has_copy);
+	if (has_calls)
+		push_branches(frames, sample);
+	else if (has_copy)
+		unwind(frames->unwinder, frames->space, sample, push_unwound, frames);
+	*stack = frames->stack;
+	return frames->depth;
+}
+
+struct frames *frames_new(struct system *system)
+{
+	struct frames *frames = xcalloc(1, sizeof(*frames));
+
+	frames->system = system;
+	frames->unwinder = unwinder_new(&system->dsos);
+	return frames;
+}
+
+void frames_free(struct frames *frames)
+{
+	unwinder_free(frames->unwinder);
+	free(frames->stack);
+	free(frames);
+}

@@ -1,0 +1,34 @@
+/* frames.h: turn a sample's addresses into functions. */
+#ifndef TOOL_SYMBOLS_FRAMES_H
+#define TOOL_SYMBOLS_FRAMES_H
+
+#include "perfdata/sample.h"
+#include "symbols/system.h"
+
+struct frame {
+	uint64_t ip;
+	uint64_t place;		     /* the offset in its file, or else the ip again */
+	struct dso *dso;	     /* NULL if nothing is known to be mapped there */
+	const struct symbol *symbol; /* NULL if it is not known; else its name is set */
+	uint64_t offset;	     /* from the start of the function that holds the code */
+	bool kernel;
+	bool inlined; /* into the next frame */
+};
+
+struct frames *frames_new(struct system *system);
+void frames_free(struct frames *frames);
+
+/* Where the sample was taken. */
+struct frame frames_of_ip(struct frames *frames, const struct thread *thread,
+			  const struct sample *sample);
+/* What its data address points at. */
+struct frame frames_of_addr(struct frames *frames, const struct thread *thread,
+			    const struct sample *sample);
+struct frame frames_of_kernel(struct frames *frames, uint64_t address);
+
+bool event_has_stacks(const struct recorded_event *event);
+/* The sample's stack, innermost first, valid until the next call. Returns its depth. */
+size_t frames_of_stack(struct frames *frames, const struct thread *thread,
+		       const struct sample *sample, const struct frame **stack);
+
+#endif

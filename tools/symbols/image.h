@@ -1,0 +1,53 @@
+/* image.h: an ELF file in memory, and libdw's view of it with its debug file. */
+#ifndef TOOL_SYMBOLS_IMAGE_H
+#define TOOL_SYMBOLS_IMAGE_H
+
+#include "perfdata/recording.h"
+#include "symbols/settings.h"
+
+#include <elfutils/libdwfl.h>
+#include <sys/stat.h>
+
+struct image {
+	const struct symbol_settings *settings;
+	char *path;
+	char *bytes;
+	size_t size;
+	Elf *elf;
+	struct build_id build_id;
+	GElf_Phdr *segments; /* those that are loaded; at least one */
+	size_t segment_count;
+	struct stat status;
+	uint32_t generation; /* of the inode; 0 if not known */
+};
+
+/* Opens a path from a recording, which may name a pipe or a device, only if it is a plain file.
+ * Returns the descriptor, or -1 with errno set. */
+int open_plain_file(const char *path, int flags);
+
+/* Returns NULL, with errno set, unless it is a program or a library. */
+struct image *image_open(const struct symbol_settings *settings, const char *path);
+/* The vdso that the running kernel gave us, or NULL. */
+struct image *image_of_own_vdso(const struct symbol_settings *settings);
+/* Looks where perf and distributions keep files by build id, and on a debuginfod server if the
+ * settings ask for it. Returns NULL if there is none. */
+struct image *image_find(const struct symbol_settings *settings, const struct build_id *id);
+/* Returns the image if it has this id, and otherwise frees it. It may be NULL. */
+struct image *image_if_it_is(struct image *image, const struct build_id *id);
+void image_free(struct image *image);
+
+/* The address that the byte at `offset` was linked at. Returns false if it is not loaded. */
+bool image_address_of(const struct image *image, uint64_t offset, uint64_t *address);
+
+/* An empty libdw session, for the next call. End it before its images are freed. */
+Dwfl *image_session(void);
+/* Adds the image as loaded `bias` above where it was linked. Returns NULL if libdw refuses. */
+Dwfl_Module *image_report(struct image *image, Dwfl *session, uint64_t bias);
+
+bool build_ids_equal(const struct build_id *a, const struct build_id *b);
+/* The path of `file` ("elf", "kallsyms") in perf's cache of this id. Free it. */
+char *build_id_cache_path(const struct build_id *id, const char *file);
+/* The path of the id's debug file under `root`. Free it. */
+char *build_id_debug_path(const struct build_id *id, const char *root);
+
+#endif

@@ -1,0 +1,295 @@
+/* kernel.c: choose symbols for the recorded kernel and its modules, and move them to where it was.
+ *
+ * With a build id, the kernel is known, and may have been loaded anywhere. Without one, only the
+ * same release at the same addresses counts as the same kernel.
+ */
+#include "symbols/kernel.h"
+
+#include "common/memory.h"
+#include "common/message.h"
+#include "symbols/sources.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/param.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#define NOTES_MAX 4096
+
+void kernel_set(struct dsos *dsos, const char *name, const struct file_identity *identity,
+		uint64_t start, uint64_t length, uint64_t anchor_address)
+{
+	const char *anchor = name + strlen(PERFDATA_KERNEL_NAME);
+
+	if (dsos->kernel)
+		return;
+	dsos->kernel = xcalloc(1, sizeof(*dsos->kernel));
+	*dsos->kernel = (struct kernel){
+		.dso = dsos_get(dsos, DSO_KERNEL, PERFDATA_KERNEL_NAME, identity),
+		.start = start,
+		.end = start + length < start ? UINT64_MAX : start + length,
+		.anchor = name_of(&dsos->names, *anchor ? anchor : "_text")->text,
+		.anchor_address = anchor_address,
+	};
+}
+
+static void free_table(void *symtab)
+{
+	symtab_release(symtab);
+	free(symtab);
+}
+
+void kernel_free(struct kernel *kernel)
+{
+	if (kernel)
+		map_clear(&kernel->modules, free_table);
+	free(kernel);
+}
+
+/* sysfs shows the bare notes, with no ELF file around them for libelf. */
+static struct build_id build_id_in_notes(const char *path)
+{
+	char bytes[NOTES_MAX];
+	int fd = open_plain_file(path, 0);
+	ssize_t size = fd < 0 ? 0 : read(fd, bytes, sizeof(bytes));
+	struct cursor notes = { bytes, MAX(size, 0), false };
+	struct build_id id = { 0 };
+
+	while (notes.left && !id.size) {
+		Elf32_Nhdr note;
+
+		cursor_copy(&notes, &note, sizeof(note));
+
+		const char *owner = cursor_take(&notes, howmany((uint64_t)note.n_namesz, 4), 4);
+		const char *value = cursor_take(&notes, howmany((uint64_t)note.n_descsz, 4), 4);
+
+		if (!notes.overrun && note.n_type == NT_GNU_BUILD_ID &&
+		    note.n_namesz == sizeof("GNU") && !memcmp(owner, "GNU", sizeof("GNU"))) {
+			id.size = MIN(note.n_descsz, sizeof(id.bytes));
+			memcpy(id.bytes, value, id.size);
+		}
+	}
+	if (fd >= 0)
+		close(fd);
+	return id;
+}
+
+static struct build_id recorded_kernel_id(struct dsos *dsos)
+{
+	struct dso *dso = dsos->kernel ? dsos->kernel->dso
+				       : dsos_get(dsos, DSO_KERNEL, PERFDATA_KERNEL_NAME,
+						  &(struct file_identity){ 0 });
+	struct build_id id = dsos_recorded_id(dsos, dso);
+
+	/* perf files it under the path of a vmlinux, if it found one. */
+	for (size_t i = 0; !id.size && i < dsos->recording->file_count; i++) {
+		const struct recorded_file *file = &dsos->recording->files[i];
+
+		if (file->kernel && *file->path == '/' && !strstr(file->path, ".ko"))
+			id = file->build_id;
+	}
+	return id;
+}
+
+/* 1 if the build ids are the same, -1 if they differ, 0 if one is not known. */
+static int compare_with_notes(const struct build_id *recorded, const char *notes)
+{
+	struct build_id running = build_id_in_notes(notes);
+
+	if (!recorded->size || !running.size)
+		return 0;
+	return build_ids_equal(recorded, &running) ? 1 : -1;
+}
+
+static int compare_with_running(struct dsos *dsos)
+{
+	struct build_id id = recorded_kernel_id(dsos);
+	const char *release = dsos->recording->kernel_release;
+	int sameness = compare_with_notes(&id, "/sys/kernel/notes");
+	struct utsname running;
+
+	if (!sameness && release && !uname(&running) && strcmp(release, running.release) != 0)
+		return -1;
+	return sameness;
+}
+
+bool kernel_is_running(struct dsos *dsos)
+{
+	return compare_with_running(dsos) >= 0;
+}
+
+static void forget_symbols(struct kernel *kernel)
+{
+	symtab_release(&kernel->dso->symtab);
+	map_clear(&kernel->modules, free_table);
+	kernel->modules_are = MODULES_UNKNOWN;
+}
+
+/* Keeps the symbols that were just read from `source` only if they can be put in their place. */
+static bool anchor_symbols(struct kernel *kernel, const char *source)
+{
+	uint64_t address = symtab_address_of(&kernel->dso->symtab, kernel->anchor);
+
+	kernel->dso->bias = address - kernel->anchor_address;
+	if (address)
+		return true;
+	warning("no kernel symbols: %s gives no address for %s", source, kernel->anchor);
+	forget_symbols(kernel);
+	return false;
+}
+
+static bool read_kallsyms(struct dsos *dsos, const char *path)
+{
+	struct kernel *kernel = dsos->kernel;
+
+	if (symtab_read_kallsyms(&kernel->dso->symtab, path, &kernel->modules, &dsos->names))
+		return anchor_symbols(kernel, path);
+	warning("no kernel symbols: cannot read %s: %s", path, strerror(errno));
+	forget_symbols(kernel);
+	return false;
+}
+
+/* Frees the image, which may be NULL. */
+static bool read_vmlinux(struct kernel *kernel, struct image *image)
+{
+	if (!image)
+		return false;
+	symtab_read_image(&kernel->dso->symtab, image);
+	anchor_symbols(kernel, image->path);
+	image_free(image);
+	return true;
+}
+
+static void read_named_vmlinux(struct dsos *dsos, const char *path)
+{
+	struct build_id id = recorded_kernel_id(dsos);
+	struct image *image = image_open(dsos->settings, path);
+
+	if (!image)
+		warning("no kernel symbols: cannot read %s: %s", path, strerror(errno));
+	else if (!read_vmlinux(dsos->kernel, id.size ? image_if_it_is(image, &id) : image))
+		warning("no kernel symbols: %s is not the kernel that was recorded", path);
+}
+
+static bool read_saved_by_id(struct dsos *dsos)
+{
+	struct build_id id = recorded_kernel_id(dsos);
+	char *debug = build_id_debug_path(&id, dsos->settings->symfs);
+	char *kallsyms = build_id_cache_path(&id, "kallsyms");
+	bool found = id.size && (read_vmlinux(dsos->kernel,
+					      image_if_it_is(image_open(dsos->settings, debug), &id)
+						      ?: image_find(dsos->settings, &id)) ||
+				 (!access(kallsyms, R_OK) && read_kallsyms(dsos, kallsyms)));
+
+	free(debug);
+	free(kallsyms);
+	return found;
+}
+
+/* perf ends the kernel's mapping at one of these symbols, which few other builds would share. */
+static bool ends_where_recorded(const struct kernel *kernel)
+{
+	static const char *const ends[] = { "_etext", "_edata", "_end" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
+		if (symtab_address_of(&kernel->dso->symtab, ends[i]) == kernel->end)
+			return true;
+	return kernel->end == UINT64_MAX;
+}
+
+/* Returns false if the recording's kernel is not known to be the one that runs. */
+static bool read_running(struct dsos *dsos)
+{
+	struct kernel *kernel = dsos->kernel;
+	int sameness = compare_with_running(dsos);
+
+	if (sameness < 0)
+		return false;
+	if (!read_kallsyms(dsos, "/proc/kallsyms")) {
+		hint("kernel.kptr_restrict decides who may see kernel addresses; root may");
+		return true;
+	}
+	kernel->modules_are = MODULES_RUNNING;
+	if (sameness > 0 || (!kernel->dso->bias && ends_where_recorded(kernel)))
+		return true;
+	forget_symbols(kernel);
+	return false;
+}
+
+void kernel_load(struct dsos *dsos, struct dso *dso)
+{
+	const struct symbol_settings *settings = dsos->settings;
+
+	if (!dsos->kernel->anchor_address) {
+		warning("no kernel symbols: the recorder was not allowed to see the kernel's "
+			"address");
+	} else if (settings->vmlinux) {
+		read_named_vmlinux(dsos, settings->vmlinux);
+	} else if (settings->kallsyms) {
+		if (read_kallsyms(dsos, settings->kallsyms) && !dso->bias)
+			dsos->kernel->modules_are = MODULES_SAVED;
+	} else if (!read_running(dsos) && !read_saved_by_id(dsos)) {
+		warning("no kernel symbols: the recording comes from another kernel or boot");
+		hint("--kallsyms takes a copy of that kernel's /proc/kallsyms, --vmlinux its "
+		     "image");
+	}
+}
+
+/* Where the module is loaded now, or 0. */
+static uint64_t running_module_address(const char *module)
+{
+	FILE *modules = fopen("/proc/modules", "re");
+	uint64_t address = 0;
+	char *line = NULL;
+	size_t capacity = 0;
+
+	while (modules && !address && getline(&line, &capacity, modules) > 0) {
+		const char *hex = strstr(line, " 0x");
+
+		if (hex && strcspn(line, " ") == strlen(module) &&
+		    !strncmp(line, module, strlen(module)))
+			address = strtoull(hex, NULL, 16);
+	}
+	free(line);
+	if (modules)
+		fclose(modules);
+	return address;
+}
+
+static bool anchor_running_module(struct dsos *dsos, struct dso *dso)
+{
+	const char *bracketed = dso->short_name->text;
+	char *module = allocated(strndup(bracketed + 1, strcspn(bracketed + 1, "]")));
+	char *notes = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", module);
+	struct build_id id = dsos_recorded_id(dsos, dso);
+	int sameness = compare_with_notes(&id, notes);
+	uint64_t address = running_module_address(module);
+
+	free(module);
+	free(notes);
+	dso->bias = address - dso->start;
+	return address && (sameness > 0 || (!sameness && !dso->bias));
+}
+
+void kernel_load_module(struct dsos *dsos, struct dso *dso)
+{
+	struct kernel *kernel = dsos->kernel;
+
+	if (!kernel)
+		return;
+	dso_load(dsos, kernel->dso);
+
+	struct symtab *symtab = map_get(&kernel->modules, (uintptr_t)dso->short_name, 0);
+
+	if (symtab &&
+	    (kernel->modules_are == MODULES_SAVED ||
+	     (kernel->modules_are == MODULES_RUNNING && anchor_running_module(dsos, dso)))) {
+		dso->symtab = *symtab;
+		*symtab = (struct symtab){ 0 };
+	} else if (kernel->dso->symtab.count) {
+		warning("no symbols for the module %s: it is not loaded as it was when recorded",
+			dso->short_name->text);
+	}
+}

@@ -1,0 +1,22 @@
+/* sources.h: fill a symbol table from each kind of source. The caller finishes the table. */
+#ifndef TOOL_SYMBOLS_SOURCES_H
+#define TOOL_SYMBOLS_SOURCES_H
+
+#include "symbols/image.h"
+#include "symbols/symtab.h"
+
+/* From the image or its debug file, at the addresses that they were linked at. */
+void symtab_read_image(struct symtab *symtab, struct image *image);
+/* "name@plt" for each stub that leads to another library. */
+void symtab_read_plt(struct symtab *symtab, const struct image *image);
+
+/* Lines of "START SIZE NAME", as JIT compilers write them. Returns false, with errno set, if the
+ * file cannot be opened. */
+bool symtab_read_jit_map(struct symtab *symtab, const char *path);
+
+/* Lines of "ADDRESS TYPE NAME [MODULE]". Each module gets a table of its own in `modules`, under
+ * the address of its name in `names`. Returns false, with errno set, if the file cannot be read. */
+bool symtab_read_kallsyms(struct symtab *symtab, const char *path, struct map *modules,
+			  struct map *names);
+
+#endif

@@ -1,0 +1,22 @@
+/* system.h: the recorded machine at one moment: its tasks, their mappings, and the kernel's. */
+#ifndef TOOL_SYMBOLS_SYSTEM_H
+#define TOOL_SYMBOLS_SYSTEM_H
+
+#include "perfdata/stream.h"
+#include "symbols/tasks.h"
+
+struct system {
+	struct dsos dsos;
+	struct tasks tasks;
+	struct space kernel_space; /* modules and BPF programs; the kernel itself is dsos.kernel */
+};
+
+/* The system must stay where it is. */
+void system_init(struct system *system, const struct recording *recording,
+		 const struct symbol_settings *settings);
+void system_release(struct system *system);
+
+/* Applies a record of the kernel's. Shows an error and returns -1 if it is damaged. */
+int system_update(struct system *system, const struct raw_record *record);
+
+#endif

@@ -1,0 +1,237 @@
+/* unwind.c: give libdw a sample's registers and stack, and the files that it meets on the way. */
+#include "symbols/unwind.h"
+
+#include "common/memory.h"
+#include "common/message.h"
+
+#include <sys/utsname.h>
+
+/* Each session keeps what libdw has learnt of one address space. */
+#define SESSIONS      32
+#define REGISTERS_MAX 32
+
+/* Registers go by the kernel's numbers for perf events. */
+static const struct layout {
+	const char *arch;
+	uint64_t abi;
+	int elf_machine;
+	uint8_t ip, sp;
+	uint8_t count;
+	uint8_t by_dwarf_number[REGISTERS_MAX];
+} layouts[] = {
+	/* clang-format off */
+	{ "x86_64", PERF_SAMPLE_REGS_ABI_64, EM_X86_64, 8, 7, 17,
+	  { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8 } },
+	{ "x86_64", PERF_SAMPLE_REGS_ABI_32, EM_386, 8, 7, 9, { 0, 2, 3, 1, 7, 6, 4, 5, 8 } },
+	{ "i686", PERF_SAMPLE_REGS_ABI_32, EM_386, 8, 7, 9, { 0, 2, 3, 1, 7, 6, 4, 5, 8 } },
+	{ "aarch64", PERF_SAMPLE_REGS_ABI_64, EM_AARCH64, 32, 31, 32,
+	  { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,
+	    16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 } },
+	/* clang-format on */
+};
+
+struct session {
+	Dwfl *dwfl;
+	uint64_t version; /* of the space */
+	uint64_t last_use;
+	const struct layout *layout; /* NULL until libdw has been told how to reach a sample */
+	struct map reported;	     /* by dso and bias */
+};
+
+struct unwinder {
+	struct dsos *dsos;
+	struct session sessions[SESSIONS];
+	uint64_t uses;
+	struct utsname host;
+	bool warned;
+	/* Of the sample at hand: */
+	struct session *session;
+	const struct layout *layout;
+	const struct space *space;
+	const struct sample *sample;
+	uint64_t ip, sp;
+	size_t depth;
+	unwind_visitor *visit;
+	void *state;
+};
+
+static bool read_register(const struct sample *sample, unsigned int number, uint64_t *value)
+{
+	uint64_t mask = sample->event->attr.sample_regs_user;
+	uint64_t bit = UINT64_C(1) << number;
+
+	if (mask & bit)
+		*value = u64_at(sample->regs, __builtin_popcountll(mask & (bit - 1)));
+	return mask & bit;
+}
+
+static pid_t only_thread(Dwfl *dwfl, void *unwinder, void **thread)
+{
+	(void)dwfl;
+	if (*thread)
+		return 0;
+	*thread = unwinder;
+	return 1;
+}
+
+static bool read_stack(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *state)
+{
+	const struct unwinder *unwinder = state;
+	struct cursor stack = { unwinder->sample->stack, unwinder->sample->stack_size, false };
+
+	(void)dwfl;
+	if (!stack.left || !cursor_take(&stack, address - unwinder->sp, 1))
+		return false;
+	*word = unwinder->layout->abi == PERF_SAMPLE_REGS_ABI_32 ? cursor_u32(&stack)
+								 : cursor_u64(&stack);
+	return !stack.overrun;
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *state)
+{
+	const struct unwinder *unwinder = state;
+
+	for (int i = 0; i < unwinder->layout->count; i++) {
+		Dwarf_Word value;
+
+		if (read_register(unwinder->sample, unwinder->layout->by_dwarf_number[i], &value))
+			dwfl_thread_state_registers(thread, i, 1, &value);
+	}
+	dwfl_thread_state_register_pc(thread, unwinder->ip);
+	return true;
+}
+
+/* Tells libdw of the file at `address`. Returns its image, or NULL. */
+static struct image *report_file(struct unwinder *unwinder, const struct mapping *mapping,
+				 uint64_t address)
+{
+	struct dso *dso = mapping->dso;
+	uint64_t linked;
+
+	dso_load(unwinder->dsos, dso);
+	if (!dso->image || !dso_address_of(dso, address - mapping->start + mapping->place, &linked))
+		return NULL;
+	if (!map_get(&unwinder->session->reported, (uintptr_t)dso, address - linked)) {
+		image_report(dso->image, unwinder->session->dwfl, address - linked);
+		map_put(&unwinder->session->reported, (uintptr_t)dso, address - linked, dso);
+	}
+	return dso->image;
+}
+
+static int take_frame(Dwfl_Frame *frame, void *state)
+{
+	struct unwinder *unwinder = state;
+	bool is_first = !unwinder->depth++;
+	bool interrupted = false;
+	Dwarf_Addr pc;
+
+	if (!dwfl_frame_pc(frame, &pc, NULL))
+		return DWARF_CB_ABORT;
+
+	const struct mapping *mapping = space_find(unwinder->space, pc);
+
+	if (!mapping)
+		return DWARF_CB_ABORT;
+
+	/* Code from a JIT compiler is walked by its frame pointers. For a file that we lack, that
+	 * would be a guess. */
+	bool can_go_on = report_file(unwinder, mapping, pc) || mapping->dso->kind == DSO_JIT;
+
+	if (can_go_on)
+		dwfl_frame_pc(frame, &pc, &interrupted);
+	if (!is_first && !unwinder->visit(unwinder->state, interrupted ? pc : pc - 1))
+		return DWARF_CB_ABORT;
+	return can_go_on ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+static void end_session(struct session *session)
+{
+	dwfl_end(session->dwfl);
+	map_clear(&session->reported, NULL);
+	*session = (struct session){ 0 };
+}
+
+static struct session *session_of(struct unwinder *unwinder, const struct space *space)
+{
+	struct session *oldest = unwinder->sessions;
+
+	for (struct session *session = oldest; session < unwinder->sessions + SESSIONS; session++) {
+		if (session->dwfl && session->version == space->version)
+			return session;
+		if (session->last_use < oldest->last_use)
+			oldest = session;
+	}
+	end_session(oldest);
+	oldest->dwfl = image_session();
+	oldest->version = space->version;
+	return oldest;
+}
+
+/* libdw takes the machine from any file of the process. */
+static bool attach(struct unwinder *unwinder)
+{
+	static const Dwfl_Thread_Callbacks callbacks = { .next_thread = only_thread,
+							 .memory_read = read_stack,
+							 .set_initial_registers = set_registers };
+	const struct space *space = unwinder->space;
+	const struct mapping *first = space_find(space, unwinder->ip);
+	struct image *image = first ? report_file(unwinder, first, unwinder->ip) : NULL;
+	GElf_Ehdr header;
+
+	for (size_t i = 0; first && first->dso->kind == DSO_JIT && !image && i < space->count; i++)
+		image = report_file(unwinder, &space->mappings[i], space->mappings[i].start);
+	if (image && gelf_getehdr(image->elf, &header) &&
+	    header.e_machine == unwinder->layout->elf_machine &&
+	    dwfl_attach_state(unwinder->session->dwfl, image->elf, 1, &callbacks, unwinder))
+		unwinder->session->layout = unwinder->layout;
+	return unwinder->session->layout;
+}
+
+static const struct layout *layout_of(struct unwinder *unwinder, const struct sample *sample)
+{
+	const char *arch = unwinder->dsos->recording->arch ?: unwinder->host.machine;
+
+	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++)
+		if (layouts[i].abi == sample->regs_abi && !strcmp(layouts[i].arch, arch))
+			return &layouts[i];
+	if (!unwinder->warned)
+		warning("evsel-tool cannot unwind these user stacks, which come from %s", arch);
+	unwinder->warned = true;
+	return NULL;
+}
+
+void unwind(struct unwinder *unwinder, const struct space *space, const struct sample *sample,
+	    unwind_visitor *visit, void *state)
+{
+	const struct layout *layout = layout_of(unwinder, sample);
+
+	if (!layout || !read_register(sample, layout->ip, &unwinder->ip) ||
+	    !read_register(sample, layout->sp, &unwinder->sp) || !visit(state, unwinder->ip))
+		return;
+	unwinder->session = session_of(unwinder, space);
+	unwinder->session->last_use = ++unwinder->uses;
+	unwinder->layout = layout;
+	unwinder->space = space;
+	unwinder->sample = sample;
+	unwinder->depth = 0;
+	unwinder->visit = visit;
+	unwinder->state = state;
+	if (unwinder->session->layout ? unwinder->session->layout == layout : attach(unwinder))
+		dwfl_getthread_frames(unwinder->session->dwfl, 1, take_frame, unwinder);
+}
+
+struct unwinder *unwinder_new(struct dsos *dsos)
+{
+	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));
+
+	unwinder->dsos = dsos;
+	uname(&unwinder->host);
+	return unwinder;
+}
+
+void unwinder_free(struct unwinder *unwinder)
+{
+	for (size_t i = 0; i < SESSIONS; i++)
+		end_session(&unwinder->sessions[i]);
+	free(unwinder);
+}
