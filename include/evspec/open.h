@@ -47,6 +47,10 @@ struct evspec_open_opts {
  * unless all have. A diagnostic about one event reads "cannot open 'NAME': CAUSE". */
 int evspec_open(const struct evspec_list *list, const struct evspec_open_opts *opts,
 		struct evspec_counters **counters, struct evspec_diag **diag);
+/* The short way: resolves `text` for the running machine, opens its events and starts them. The
+ * counters own their list. */
+int evspec_start(const char *text, const struct evspec_open_opts *opts,
+		 struct evspec_counters **counters, struct evspec_diag **diag);
 void evspec_counters_close(struct evspec_counters *counters);
 
 int evspec_counters_enable(struct evspec_counters *counters);

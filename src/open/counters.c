@@ -32,6 +32,7 @@ void evspec_counters_close(struct evspec_counters *counters)
 	evs_counter_close(&counters->presence);
 	for (size_t i = 0; i < counters->note_count; i++)
 		evspec_diag_free(counters->notes[i]);
+	evspec_list_free(counters->own_list);
 	evs_arena_release(&counters->arena);
 	free(counters);
 }

@@ -66,6 +66,7 @@ struct evs_task {
 struct evspec_counters {
 	struct evs_arena arena;
 	const struct evspec_list *list;
+	struct evspec_list *own_list; /* the same, if it is ours to free */
 	uint64_t flags, fallbacks;
 	const struct evspec_cpus *online; /* NULL until somebody needs it */
 	const struct evspec_cpus *chosen; /* the online ones of the caller's CPUs, or NULL */
@@ -87,6 +88,12 @@ static inline bool evs_counter_has(const struct evs_counter *counter, uint64_t f
 static inline bool evs_counter_is_tool(const struct evs_counter *counter)
 {
 	return evspec_event_kind(counter->event) == EVSPEC_KIND_TOOL;
+}
+
+static inline bool evs_counter_is_scaled(const struct evs_counter *counter)
+{
+	return counter->multiplexed &&
+	       (counter->attr.known.read_format & EVS_READ_TIMES) == EVS_READ_TIMES;
 }
 
 /* counters.c */

@@ -1,4 +1,4 @@
-/* open.c: evspec_open(), step by step. */
+/* open.c: evspec_open(), step by step, and evspec_start() around it. */
 #include "base/diag.h"
 #include "base/util.h"
 #include "open/counters.h"
@@ -173,6 +173,34 @@ int evspec_open(const struct evspec_list *list, const struct evspec_open_opts *o
 	if (error) {
 		evspec_counters_close(set);
 		return error;
+	}
+	*counters = set;
+	return 0;
+}
+
+int evspec_start(const char *text, const struct evspec_open_opts *opts,
+		 struct evspec_counters **counters, struct evspec_diag **diag)
+{
+	struct evspec_ctx *ctx = NULL;
+	struct evspec_list *list = NULL;
+	struct evspec_counters *set = NULL;
+	int error = evspec_ctx_new(NULL, &ctx, diag);
+
+	if (!error)
+		error = evspec_resolve(ctx, text, NULL, &list, diag);
+	evspec_ctx_unref(ctx);
+	if (!error)
+		error = evspec_open(list, opts, &set, diag);
+	if (!set) {
+		evspec_list_free(list);
+		return error;
+	}
+	set->own_list = list;
+	error = set->flags & EVSPEC_OPEN_ON_EXEC ? 0 : evspec_counters_enable(set);
+	if (error) {
+		evspec_counters_close(set);
+		return evspec_diag_new(diag, EVSPEC_E_KERNEL_REFUSED, NULL, EVS_NO_SPAN,
+				       "the events do not start: %s", evs_errno_text(error));
 	}
 	*counters = set;
 	return 0;

@@ -96,8 +96,9 @@ static bool is_kept_by_software(const struct evs_attr *attr)
 /* The kernel keeps a core PMU's event to that PMU's CPUs, so one descriptor serves a task. */
 static bool keeps_to_its_cpus(const struct evs_counter *counter)
 {
-	(void)counter;
-	return false;
+	return evspec_event_kind(counter->event) == EVSPEC_KIND_HARDWARE &&
+	       !is_kept_by_software(&counter->attr.known) &&
+	       !evs_counter_has(counter, EVSPEC_FLAG_CPUS_NAMED);
 }
 
 static int narrow(struct evspec_counters *set, struct evs_counter *leader,

@@ -29,7 +29,7 @@ static bool is_confined(const struct evspec_counters *set, const struct evs_coun
 /* Samplers do not scale, so they are spared the descriptors. */
 static bool needs_clock(const struct evs_counter *counter)
 {
-	return counter->confined && counter->slot_count && counter->multiplexed &&
+	return counter->confined && counter->slot_count && evs_counter_is_scaled(counter) &&
 	       !counter->attr.known.sample_period;
 }
 

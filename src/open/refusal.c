@@ -298,6 +298,14 @@ static int refuse_event(const struct refusal *r)
 			 r->diag, "check its terms; some events work only in a group or with :p");
 }
 
+static bool minds_guests(const struct refusal *r)
+{
+	struct evs_request host = *r->request;
+
+	host.attr.known.exclude_guest = 1;
+	return !r->attr->exclude_guest && !evs_kernel_probe(&host);
+}
+
 /* If the kernel was left out against the user's wish, that may be what the PMU minds. */
 static bool needs_kernel(const struct refusal *r)
 {
@@ -324,6 +332,10 @@ static int refuse_attr(const struct refusal *r)
 
 	if (culprit)
 		return refuse_feature(r, culprit);
+	if (minds_guests(r))
+		return with_cure(evs_refuse(r->diag, EVSPEC_E_UNSUPPORTED, r->counter,
+					    "its PMU cannot count guests"),
+				 r->diag, "add :H to leave them out");
 	if (!needs_kernel(r))
 		return refuse_event(r);
 

@@ -72,7 +72,8 @@ static void time_tasks(const struct sum *sum, const struct evs_counter *first,
 static void add_measured(struct evspec_count *count, const struct evs_counter *part,
 			 struct evs_reading reading, const struct evs_reading *times)
 {
-	bool scaled = part->multiplexed && times->running && times->enabled > times->running;
+	bool scaled =
+		evs_counter_is_scaled(part) && times->running && times->enabled > times->running;
 	double factor = scaled ? (double)times->enabled / (double)times->running : 1;
 
 	count->raw += reading.raw;
@@ -87,7 +88,7 @@ static void add_measured(struct evspec_count *count, const struct evs_counter *p
 static void add_missed(struct evspec_count *count, const struct evs_counter *part,
 		       struct evs_reading *times)
 {
-	if (!part->multiplexed || times->running)
+	if (!evs_counter_is_scaled(part) || times->running)
 		return;
 	if (count->enabled_ns && !evs_counter_has(part, EVSPEC_FLAG_SNAPSHOT))
 		count->value *= 1 + (double)times->enabled / (double)count->enabled_ns;
