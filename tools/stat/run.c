@@ -1,0 +1,241 @@
+/* run.c: count one run of the target. */
+#include "stat/run.h"
+
+#include "common/message.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define NS_PER_MS 1000000ULL
+#define TICK_MS	  250
+
+/* The clocks of one run. */
+struct run {
+	struct session *session;
+	bool needs_cpu_time;
+	bool started; /* -D no longer holds the events back */
+	struct times origin, interval_start;
+	uint64_t interval_due_ns, timeout_due_ns; /* or 0 */
+	uint64_t intervals;
+	bool cut_short; /* by us */
+};
+
+static int configure(size_t index, struct perf_event_attr *attr, void *user)
+{
+	const struct session *session = user;
+	const struct stat_settings *settings = &session->settings;
+	const struct evspec_event *event =
+		evspec_list_get(selection_list(session->selection), index);
+
+	attr->sample_period = 0;
+	attr->freq = 0;
+	if (!(evspec_event_flags(event) & EVSPEC_FLAG_LEVEL_NAMED)) {
+		attr->exclude_kernel |= settings->all_user;
+		attr->exclude_user |= settings->all_kernel;
+		attr->exclude_hv |= settings->all_user || settings->all_kernel;
+	}
+	selection_adjust(session->selection, index, attr);
+	return 0;
+}
+
+static int prepare_output(struct session *session)
+{
+	const struct stat_settings *settings = &session->settings;
+	const struct evspec_diag *remark;
+	int status = 0;
+
+	for (size_t i = 0; (remark = evspec_counters_note(session->counters, i)); i++)
+		show_diag(remark);
+	for (size_t i = 0; i < evspec_list_count(selection_list(session->selection)); i++)
+		if (verbosity > 0 && (remark = evspec_counters_refusal(session->counters, i)))
+			show_diag(remark);
+	if (!settings->no_events)
+		status = tally_make(&session->totals, settings, session->counters, session->target,
+				    session->optional_spec);
+	if (!status && settings->interval_ms)
+		status = tally_make(&session->interval, settings, session->counters,
+				    session->target, session->optional_spec);
+	return status ? status : output_open(&session->output, settings);
+}
+
+static int open_counters(struct session *session)
+{
+	evspec_counters_close(session->counters);
+	session->counters = NULL;
+	session->opts = (struct evspec_open_opts){
+		.size = sizeof(session->opts),
+		.flags = EVSPEC_OPEN_PARTIAL,
+		.fallbacks = EVSPEC_FALLBACK_USER_ONLY | EVSPEC_FALLBACK_WEAK |
+			     EVSPEC_FALLBACK_GUEST | EVSPEC_FALLBACK_SYSTEM_WIDE,
+		.configure = configure,
+		.user = session,
+	};
+
+	int status = target_open(session->target, selection_list(session->selection),
+				 &session->opts, &session->counters, NULL);
+
+	return status || session->runs_begun ? status : prepare_output(session);
+}
+
+static int check_read(int error)
+{
+	return error ? fail("cannot read the counts: %s", strerror(-error)) : 0;
+}
+
+/* An event that cannot wait for the command's exec has been counting since it was opened. */
+static int forget_early_counts(struct session *session)
+{
+	for (size_t i = 0; i < evspec_list_count(selection_list(session->selection)); i++)
+		if (evspec_counters_fallbacks(session->counters, i) & EVSPEC_FALLBACK_SYSTEM_WIDE)
+			return check_read(evspec_counters_reset(session->counters));
+	return 0;
+}
+
+static bool needs_cpu_time(const struct tally *tally)
+{
+	for (size_t i = 0; i < tally->count; i++)
+		if (line_is_tool(&tally->lines[i]) &&
+		    tally->lines[i].attr.config != EVSPEC_TOOL_DURATION)
+			return true;
+	return false;
+}
+
+static struct times read_times(const struct run *run, uint64_t now_ns, bool reaped)
+{
+	struct times times = { .wall_ns = now_ns };
+
+	if (run->needs_cpu_time)
+		times_read_cpu(&times, run->session->target, run->session->opts.cpus, reaped);
+	return times;
+}
+
+static void notice_start(struct run *run)
+{
+	const struct target *target = run->session->target;
+	const struct stat_settings *settings = &run->session->settings;
+	uint64_t started_ns = target_started_ns(target);
+
+	if (run->started || !started_ns)
+		return;
+	run->started = true;
+	if (target_is_command(target) && !target_delay_ms(target))
+		run->origin = (struct times){ .wall_ns = started_ns, .has_cpu_time = true };
+	else
+		run->origin = read_times(run, started_ns, false);
+	run->interval_start = run->origin;
+	if (settings->interval_ms)
+		run->interval_due_ns = started_ns + settings->interval_ms * NS_PER_MS;
+	if (settings->timeout_ms)
+		run->timeout_due_ns = started_ns + settings->timeout_ms * NS_PER_MS;
+}
+
+static void show_interval(struct run *run, const struct times *now)
+{
+	struct session *session = run->session;
+	struct times length = times_between(&run->interval_start, now);
+
+	tally_restart(&session->interval);
+	tally_add(&session->interval, &session->settings, session->counters, EVSPEC_SUM_INTERVAL,
+		  &length);
+	output_interval(&session->output, &session->interval, now->wall_ns - run->origin.wall_ns);
+	run->interval_start = *now;
+	run->intervals++;
+}
+
+/* Intervals keep to their grid, and skip the ends that a stall has passed. */
+static int end_interval(struct run *run, uint64_t now_ns)
+{
+	uint64_t length_ns = run->session->settings.interval_ms * NS_PER_MS;
+	int status = check_read(evspec_counters_collect(run->session->counters));
+	struct times now = read_times(run, now_ns, false);
+
+	if (!status)
+		show_interval(run, &now);
+	run->interval_due_ns += ((now_ns - run->interval_due_ns) / length_ns + 1) * length_ns;
+	return status;
+}
+
+static int wait_ms(const struct run *run)
+{
+	uint64_t now_ns = monotonic_ns(), due_ns = now_ns + TICK_MS * NS_PER_MS;
+
+	if (run->interval_due_ns && run->interval_due_ns < due_ns)
+		due_ns = run->interval_due_ns;
+	if (run->timeout_due_ns && run->timeout_due_ns < due_ns)
+		due_ns = run->timeout_due_ns;
+	return due_ns > now_ns ? (int)((due_ns - now_ns + NS_PER_MS - 1) / NS_PER_MS) : 0;
+}
+
+static int follow(struct run *run, struct run_result *result)
+{
+	struct session *session = run->session;
+	int status = 0;
+
+	notice_start(run);
+	while (!status && !run->cut_short) {
+		enum target_state state = target_wait(session->target, NULL, 0, wait_ms(run));
+		uint64_t now_ns = monotonic_ns();
+		bool interval_is_due = run->interval_due_ns && now_ns >= run->interval_due_ns;
+
+		notice_start(run);
+		result->interrupted = state == TARGET_INTERRUPTED;
+		if (state != TARGET_RUNNING)
+			break;
+		selection_tick(session->selection);
+		/* The last interval ends with the run. With no command, nothing else is lost. */
+		run->cut_short = (run->timeout_due_ns && now_ns >= run->timeout_due_ns) ||
+				 (interval_is_due &&
+				  run->intervals + 1 == session->settings.interval_count) ||
+				 (session->output.error && !target_has_command(session->target));
+		if (interval_is_due && !run->cut_short)
+			status = end_interval(run, now_ns);
+	}
+	return status;
+}
+
+static int finish(struct run *run, struct run_result *result)
+{
+	struct session *session = run->session;
+	bool is_command = target_is_command(session->target);
+	uint64_t end_ns = monotonic_ns();
+	int error = evspec_counters_disable(session->counters);
+	int status = check_read(error ? error : evspec_counters_collect(session->counters));
+	struct times end = is_command ? (struct times){ 0 } : read_times(run, end_ns, false);
+
+	result->status = target_finish(session->target);
+	if (run->cut_short)
+		result->status = 0;
+	if (is_command)
+		end = read_times(run, end_ns, true);
+	if (!run->started) {
+		warning("the target ended before -D let the events start");
+		run->origin = run->interval_start = end;
+	}
+	result->times = times_between(&run->origin, &end);
+	if (!status && session->settings.interval_ms)
+		show_interval(run, &end);
+	return status;
+}
+
+int run_once(struct session *session, struct run_result *result)
+{
+	*result = (struct run_result){ 0 };
+	if (session->settings.sync)
+		sync();
+
+	int status = open_counters(session);
+
+	if (!status)
+		status = forget_early_counts(session);
+	if (!status)
+		status = target_start(session->target, session->counters);
+	if (status)
+		return status;
+	if (!session->runs_begun++)
+		output_begin(&session->output);
+
+	struct run run = { .session = session, .needs_cpu_time = needs_cpu_time(&session->totals) };
+
+	status = follow(&run, result);
+	return status ? status : finish(&run, result);
+}

@@ -1,0 +1,30 @@
+/* run.h: count one run of the target. */
+#ifndef STAT_RUN_H
+#define STAT_RUN_H
+
+#include "events/selection.h"
+#include "stat/output.h"
+
+/* All of `evsel-tool stat`. */
+struct session {
+	struct stat_settings settings;
+	struct target *target;
+	struct selection *selection;
+	size_t optional_spec; /* whose refused events are not shown, or EVSPEC_NONE */
+	struct evspec_open_opts opts;
+	struct evspec_counters *counters; /* of the latest run */
+	struct tally totals, interval;
+	struct output output;
+	size_t runs_begun;
+};
+
+struct run_result {
+	struct times times;
+	int status; /* the workload's */
+	bool interrupted;
+};
+
+/* Leaves the counters open, stopped and collected. Returns 0 or the exit status. */
+int run_once(struct session *session, struct run_result *result);
+
+#endif
