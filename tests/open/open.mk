@@ -1,0 +1,33 @@
+# A stand-in for the kernel, so that tests reach what needs hardware, and the examples on opening.
+
+FAKE_KERNEL = $(BUILD)/obj/tests/open/fake_kernel.o
+FAKE_MACHINE = $(BUILD)/tests/open/machine/made
+FAKE_CALLS = syscall ioctl read __read_chk close open64 fopen64 glob64 malloc calloc strdup \
+	evspec_ctx_new evspec_ctx_is_live
+FAKE_FLAGS = $(FAKE_CALLS:%=-Wl,--wrap=%)
+OPEN_UNIT_TESTS = $(filter $(BUILD)/tests/unit/test_open_%,$(UNIT_TESTS))
+
+$(FAKE_MACHINE): tests/open/make-machine
+	$(call say,GEN)rm -rf $(@D) && $< $(@D) && touch $@
+
+$(OPEN_UNIT_TESTS): $(FAKE_KERNEL) $(BUILD)/obj/tests/open/fixture.o | $(FAKE_MACHINE)
+$(OPEN_UNIT_TESTS): private PART_LIBS = $(FAKE_FLAGS)
+
+$(BUILD)/tests/open/fake-tool: $(TOOL_OBJECTS) $(BPF_OBJECTS) $(LIB_OBJECTS) $(FAKE_KERNEL) \
+		| $(FAKE_MACHINE)
+	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(TOOL_LIBS) $(FAKE_FLAGS)
+
+$(BUILD)/tests/open/count $(BUILD)/tests/open/region: $(BUILD)/tests/open/%: \
+		Documentation/examples/%.c $(BUILD)/libevspec.a | $(FAKE_MACHINE)
+	$(call say,CC)$(CC) -std=c99 -Iinclude $(WARNINGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+check-build: $(addprefix $(BUILD)/tests/open/,fake-tool count region)
+
+ARM64 = CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar OBJCOPY=aarch64-linux-gnu-objcopy \
+	CFLAGS=-O1 LDFLAGS=-static BUILD=$(BUILD)/open-arm64
+
+.PHONY: arm64-examples
+arm64-examples: | $(AFTER_DEPS)
+	@$(MAKE) -s $(ARM64) $(addprefix $(BUILD)/open-arm64/tests/open/,count region)
+
+check-vm-arm64: arm64-examples

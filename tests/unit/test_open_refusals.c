@@ -1,0 +1,253 @@
+/* test_open_refusals.c: fallbacks, and the cause and cure of each refusal. */
+#include "open/fixture.h"
+
+#include <stdlib.h>
+
+#define FIVE "cpu_core/r1/,cpu_core/r2/,cpu_core/r3/,cpu_core/r4/,cpu_core/r5/"
+
+static void refused(const char *spec, enum evspec_code code, const char *cause, const char *cure)
+{
+	assert_int_not_equal(try_open(spec), 0);
+	assert_says(diag, code, cause, cure);
+	assert_string_equal(evspec_diag_text(diag), spec);
+}
+
+static void assert_note(const char *words)
+{
+	assert_says(evspec_counters_note(counters, 0), EVSPEC_N_FALLBACK, words, NULL);
+}
+
+static int sample(size_t event, struct perf_event_attr *attr, void *user)
+{
+	const struct perf_event_attr *wish = user;
+
+	(void)event;
+	attr->sample_type = wish->sample_type;
+	attr->branch_sample_type = wish->branch_sample_type;
+	attr->precise_ip |= wish->precise_ip;
+	return 0;
+}
+
+static void says_that_there_is_no_pmu(void **state)
+{
+	(void)state;
+	fake.no_pmu = true;
+	refused("faults,cycles", EVSPEC_E_NO_PMU, "'cycles': this machine has no CPU counters",
+		"cpu-clock");
+	fake.unprivileged = true;
+	refused("cpu_core/r1/", EVSPEC_E_NO_PMU, "no CPU counters", "cpu-clock");
+}
+
+static void names_what_the_pmu_rejects(void **state)
+{
+	(void)state;
+	refused("stalled-cycles-backend", EVSPEC_E_UNSUPPORTED, "does not have that event", "list");
+	refused("cpu_core/event=0xee/u", EVSPEC_E_KERNEL_REFUSED, "type 4, config 0xee", "terms");
+	refused("cpu_core/event=0xbb/", EVSPEC_E_RESOURCE, "busy", "other profiler");
+	refused("msr/tsc/u", EVSPEC_E_UNSUPPORTED, ":u, :k and :h", "leave them out");
+	refused("msr/tsc/I", EVSPEC_E_UNSUPPORTED, ":I", "leave it out");
+	refused("msr/tsc/H", EVSPEC_E_UNSUPPORTED, ":G and :H", "leave them out");
+	refused("msr/tsc,period=9/", EVSPEC_E_UNSUPPORTED, "only counts", ":S");
+	refused("cycles/period=1/", EVSPEC_E_UNSUPPORTED, "rejects the period 1", "period=");
+	refused("cycles:b", EVSPEC_E_BAD_MODIFIER, ":b", "leave out");
+	refused("cycles:R", EVSPEC_E_BAD_MODIFIER, ":R", "leave out");
+	opts.configure = sample;
+	opts.user = &(struct perf_event_attr){ .branch_sample_type = PERF_SAMPLE_BRANCH_ANY };
+	refused("cycles:pp", EVSPEC_E_UNSUPPORTED, "branch stacks", "-b");
+}
+
+static void names_the_kernels_limits(void **state)
+{
+	(void)state;
+	refused("cycles/freq=20000/", EVSPEC_E_KERNEL_REFUSED, "highest sample rate, 10000",
+		"perf_event_max_sample_rate");
+	refused("cycles/max-stack=500/", EVSPEC_E_KERNEL_REFUSED, "stack depth, 127",
+		"perf_event_max_stack");
+	refused("mem:0x1001/4", EVSPEC_E_UNSUPPORTED, "4 bytes at 0x1001", "multiple");
+	refused("mem:0xbb0", EVSPEC_E_RESOURCE, "breakpoint registers", "fewer");
+	fake.attr_size = 128;
+	must_open("cpu_core/event=1/");
+	refused("cpu_core/newest=1/", EVSPEC_E_UNSUPPORTED, "does not know", "config3");
+	fake.offline_cpu = 2;
+	opts.flags = EVSPEC_OPEN_SYSTEM_WIDE;
+	refused("faults", EVSPEC_E_NO_CPUS, "CPU 2 has gone offline", NULL);
+}
+
+static void names_the_descriptor_limit(void **state)
+{
+	(void)state;
+	opts.flags = EVSPEC_OPEN_PER_CPU | EVSPEC_OPEN_PARTIAL;
+	must_open("faults,cs");
+	for (int error = ENFILE; error <= EMFILE; error++) {
+		fake.calls_to_fault = 7;
+		fake.fault_errno = error;
+		assert_int_equal(try_open(NULL), -error);
+		assert_says(diag, EVSPEC_E_RESOURCE,
+			    error == EMFILE ? "need 8 descriptors" : "too many open files",
+			    error == EMFILE ? "ulimit -n" : "fs.file-max");
+	}
+}
+
+static void finds_the_highest_precision(void **state)
+{
+	(void)state;
+	must_open("cycles:P");
+	assert_int_equal(opened(0, 0)->attr.precise_ip, 3);
+	assert_null(evspec_counters_note(counters, 0));
+
+	fake.max_precision = 1;
+	opts.fallbacks = EVSPEC_FALLBACK_GUEST;
+	must_open("cycles:P");
+	assert_int_equal(opened(0, 0)->attr.precise_ip, 1);
+	assert_int_equal(evspec_counters_fallbacks(counters, 0), EVSPEC_FALLBACK_PRECISION);
+	assert_false(opened(0, 0)->attr.exclude_guest);
+	assert_note("precision 1 of 3");
+
+	opts.fallbacks = EVSPEC_FALLBACK_PRECISION;
+	refused("cycles:ppp", EVSPEC_E_UNSUPPORTED, "precision 3, and accepts at most 1", ":p,");
+	opts.configure = sample;
+	opts.user = &(struct perf_event_attr){ .precise_ip = 2 };
+	must_open("cycles");
+	assert_int_equal(opened(0, 0)->attr.precise_ip, 1);
+	opts.fallbacks = 0;
+	fake.max_precision = 0;
+	refused("cycles", EVSPEC_E_UNSUPPORTED, "at most 0", "leave out the 'p'");
+}
+
+static void excludes_guests_only_if_allowed(void **state)
+{
+	(void)state;
+	fake.wants_exclude_guest = true;
+	refused("cycles", EVSPEC_E_UNSUPPORTED, "guests", ":H");
+	opts.fallbacks = EVSPEC_FALLBACK_GUEST;
+	must_open("cycles");
+	assert_true(opened(0, 0)->attr.exclude_guest);
+	assert_note("leaves out guests");
+	refused("cycles:G", EVSPEC_E_UNSUPPORTED, "guests", ":H");
+}
+
+static void tells_a_group_that_does_not_fit(void **state)
+{
+	(void)state;
+	opts.fallbacks = EVSPEC_FALLBACK_WEAK | EVSPEC_FALLBACK_GUEST;
+	refused("{" FIVE "}", EVSPEC_E_GROUP_TOO_LARGE, "'cpu_core/r5/': its group does not fit",
+		":W");
+	refused("{cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs}", EVSPEC_E_GROUP_TOO_LARGE,
+		"only 16 events", "split");
+	refused("{cs,faults/inherit/}", EVSPEC_E_KERNEL_REFUSED, "not in the group of 'cs'",
+		"inherit");
+	opts.fallbacks = 0;
+	refused("{" FIVE "}:W", EVSPEC_E_GROUP_TOO_LARGE, "does not fit", NULL);
+}
+
+static void takes_a_weak_group_apart(void **state)
+{
+	(void)state;
+	opts.fallbacks = EVSPEC_FALLBACK_WEAK;
+	opts.flags = EVSPEC_OPEN_ON_EXEC;
+	must_open("{cpu_core/r1/,cpu_core/r2/}:W");
+	assert_int_equal(evspec_counters_leader(counters, 1), 0);
+
+	must_open("{" FIVE ",cpu_core/event=0xf0/}:WP");
+	assert_note("weak group");
+	assert_null(evspec_counters_note(counters, 1));
+	for (size_t i = 0; i < 5; i++) {
+		assert_int_equal(opened(i, 0)->group_fd, -1);
+		assert_int_equal(opened(i, 0)->attr.precise_ip, 3);
+		assert_true(opened(i, 0)->attr.disabled && opened(i, 0)->attr.enable_on_exec);
+	}
+	assert_int_equal(evspec_counters_leader(counters, 5), 0);
+}
+
+static void falls_back_to_user_space(void **state)
+{
+	(void)state;
+	fake.unprivileged = true;
+	refused("faults", EVSPEC_E_NOT_PERMITTED, "perf_event_paranoid is 2", "add :u");
+	opts.fallbacks = EVSPEC_FALLBACK_USER_ONLY;
+	must_open("cycles,syscalls:sys_enter_read");
+	assert_true(opened(2, 0)->attr.exclude_kernel);
+	assert_note("and others cover user space only, since perf_event_paranoid is 2");
+	assert_null(evspec_counters_note(counters, 1));
+
+	refused("faults:uk", EVSPEC_E_NOT_PERMITTED, "events in the kernel", "paranoid=1");
+	refused("cs", EVSPEC_E_NOT_PERMITTED, "where alone this one happens", "CAP_PERFMON");
+	refused("sched:sched_switch", EVSPEC_E_NOT_PERMITTED, "where alone", "CAP_PERFMON");
+	refused("msr/tsc/", EVSPEC_E_NOT_PERMITTED, "cannot leave the kernel out", "paranoid=1");
+	fake.paranoid = NULL;
+	must_open("faults");
+	assert_note("'faults' covers user space only");
+	refused("faults:k", EVSPEC_E_NOT_PERMITTED, "no permission", "paranoid=1");
+}
+
+static void tells_which_right_is_missing(void **state)
+{
+	(void)state;
+	fake.unprivileged = true;
+	fake.paranoid = "3\n";
+	refused("faults:u", EVSPEC_E_NOT_PERMITTED, "is 3, which forbids all", "paranoid=2");
+	fake.paranoid = "1\n";
+	opts.flags = EVSPEC_OPEN_SYSTEM_WIDE;
+	refused("faults", EVSPEC_E_NOT_PERMITTED, "is 1, which forbids system-wide", "paranoid=0");
+	opts.flags = 0;
+	opts.tasks = &(int){ FAKE_FOREIGN_TASK };
+	opts.task_count = 1;
+	refused("faults", EVSPEC_E_NOT_PERMITTED, "task 4002 is another user's", "CAP_PERFMON");
+	opts.task_count = 0;
+	opts.configure = sample;
+	opts.user = &(struct perf_event_attr){ .sample_type = PERF_SAMPLE_RAW };
+	refused("faults", EVSPEC_E_NOT_PERMITTED, "raw data", "paranoid=-1");
+
+	fake.paranoid = "-1\n";
+	fake.calls_to_fault = 1;
+	fake.fault_errno = EACCES;
+	refused("faults", EVSPEC_E_NOT_PERMITTED, "though perf_event_paranoid is -1", "security");
+}
+
+static void recognises_seccomp(void **state)
+{
+	(void)state;
+	fake.screen = EPERM;
+	refused("cycles", EVSPEC_E_NOT_PERMITTED, "seccomp", "--cap-add PERFMON");
+	fake.screen = ENOSYS;
+	refused("faults", EVSPEC_E_NOT_PERMITTED, "seccomp", NULL);
+	fake.paranoid = NULL;
+	refused("faults", EVSPEC_E_UNSUPPORTED, "no perf events", "CONFIG_PERF_EVENTS");
+}
+
+static void refusals_do_not_each_copy_a_long_spec(void **state)
+{
+	char *spec = calloc(1, 8192), *end = spec;
+
+	(void)state;
+	for (int i = 0; i < 500; i++)
+		end = stpcpy(end, "cpu_core/ree/,");
+	stpcpy(end, "cs");
+	opts.flags = EVSPEC_OPEN_PARTIAL;
+	must_open(spec);
+	assert_string_equal(evspec_diag_text(evspec_counters_refusal(counters, 9)),
+			    "cpu_core/ree/");
+	opts.flags = 0;
+	refused(spec, EVSPEC_E_KERNEL_REFUSED, NULL, NULL);
+	free(spec);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		OPEN_TEST(says_that_there_is_no_pmu),
+		OPEN_TEST(names_what_the_pmu_rejects),
+		OPEN_TEST(names_the_kernels_limits),
+		OPEN_TEST(names_the_descriptor_limit),
+		OPEN_TEST(finds_the_highest_precision),
+		OPEN_TEST(excludes_guests_only_if_allowed),
+		OPEN_TEST(tells_a_group_that_does_not_fit),
+		OPEN_TEST(takes_a_weak_group_apart),
+		OPEN_TEST(falls_back_to_user_space),
+		OPEN_TEST(tells_which_right_is_missing),
+		OPEN_TEST(recognises_seccomp),
+		OPEN_TEST(refusals_do_not_each_copy_a_long_spec),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
