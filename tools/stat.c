@@ -14,7 +14,7 @@ static const char *const detailed_events[] = {
 	"L1-dcache-prefetches,L1-dcache-prefetch-misses",
 };
 
-static void add_default_events(struct session *session)
+static void add_default_events(struct stat_session *session)
 {
 	struct selection *selection = session->selection;
 
@@ -27,7 +27,7 @@ static void add_default_events(struct session *session)
 	selection_add(selection, "instructions,branches,branch-misses");
 }
 
-static int choose_events(struct session *session)
+static int choose_events(struct stat_session *session)
 {
 	const struct stat_settings *settings = &session->settings;
 
@@ -59,7 +59,7 @@ static void list_tasks(FILE *text, const struct target *target)
 	}
 }
 
-static char *describe_subject(const struct session *session, char **command)
+static char *describe_subject(const struct stat_session *session, char **command)
 {
 	char *subject;
 	size_t length;
@@ -79,7 +79,7 @@ static char *describe_subject(const struct session *session, char **command)
 }
 
 /* Programs that read our CSV or JSON from standard error are spared the hints. */
-static void show_cures(const struct session *session)
+static void show_cures(const struct stat_session *session)
 {
 	const struct stat_settings *settings = &session->settings;
 	const char *last = "";
@@ -98,17 +98,17 @@ static void show_cures(const struct session *session)
 	}
 }
 
-static void show_totals(struct session *session, struct run_facts *facts)
+static void show_totals(struct stat_session *session, struct run_facts *facts)
 {
 	if (!facts->run_count || (session->settings.interval_ms && !session->settings.summary))
 		return;
 	if (target_is_command(session->target))
 		facts->usage = target_rusage(session->target);
-	output_totals(&session->output, &session->totals, facts);
+	stat_output_totals(&session->output, &session->totals, facts);
 }
 
 /* Returns our own failure or else the workload's first, which a later success must not hide. */
-static int repeat_runs(struct session *session, char **command)
+static int repeat_runs(struct stat_session *session, char **command)
 {
 	uint64_t wanted = session->settings.runs;
 	struct run_facts facts = { 0 };
@@ -116,7 +116,7 @@ static int repeat_runs(struct session *session, char **command)
 	int status = 0, workload_status = 0;
 
 	while (!run.interrupted && !session->output.error &&
-	       (!wanted || facts.run_count < wanted) && !(status = run_once(session, &run))) {
+	       (!wanted || facts.run_count < wanted) && !(status = stat_run(session, &run))) {
 		if (!facts.subject)
 			facts.subject = describe_subject(session, command);
 		if (!workload_status)
@@ -124,11 +124,12 @@ static int repeat_runs(struct session *session, char **command)
 		/* Half a run would spoil the mean of whole ones. */
 		if (run.interrupted && facts.run_count)
 			break;
-		tally_add(&session->totals, &session->settings, session->counters, 0, &run.times);
+		stat_tally_add(&session->totals, &session->settings, session->counters, 0,
+			       &run.times);
 		APPEND(facts.run_ns, facts.run_count) = run.times.wall_ns;
 		if (!wanted) {
 			show_totals(session, &facts);
-			tally_restart(&session->totals);
+			stat_tally_restart(&session->totals);
 			facts.run_count = 0;
 		}
 	}
@@ -142,7 +143,7 @@ static int repeat_runs(struct session *session, char **command)
 	return status ? status : workload_status;
 }
 
-static int count(struct session *session, char **command)
+static int count(struct stat_session *session, char **command)
 {
 	int status = target_set_command(session->target, command);
 
@@ -153,7 +154,7 @@ static int count(struct session *session, char **command)
 	if (!status)
 		status = repeat_runs(session, command);
 
-	int write_status = output_close(&session->output);
+	int write_status = stat_output_close(&session->output);
 
 	return status ? status : write_status;
 }
@@ -171,7 +172,7 @@ static int refuse_subcommand(int argc, char **argv)
 
 int cmd_stat(int argc, char **argv)
 {
-	struct session session = { .target = target_new() };
+	struct stat_session session = { .target = target_new() };
 	int status;
 
 	session.selection = selection_new(SELECT_FOR_COUNTING);
@@ -189,8 +190,8 @@ int cmd_stat(int argc, char **argv)
 	if (options_parse(&syntax, argc, argv, &status) &&
 	    !(status = refuse_subcommand(argc, argv)))
 		status = count(&session, argv + optind);
-	tally_clear(&session.totals);
-	tally_clear(&session.interval);
+	stat_tally_clear(&session.totals);
+	stat_tally_clear(&session.interval);
 	evspec_counters_close(session.counters);
 	target_free(session.target);
 	selection_free(session.selection);

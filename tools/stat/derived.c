@@ -121,7 +121,7 @@ static const struct line *find_reference(const struct references *references, ui
 	return NULL;
 }
 
-void derived_link(struct tally *tally)
+void derived_link(struct stat_tally *tally)
 {
 	struct references references = { 0 };
 
@@ -164,7 +164,7 @@ static struct derived rate(double per_second)
 	return (struct derived){ units[i], per_second, 3, false };
 }
 
-struct derived derived_of(const struct tally *tally, const struct line *line, size_t bin)
+struct derived derived_of(const struct stat_tally *tally, const struct line *line, size_t bin)
 {
 	const struct cell *cell = &line->cells[bin];
 	double value = cell->value.mean, wall_ms = tally->wall_ns.mean / 1e6;

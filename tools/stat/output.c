@@ -24,7 +24,7 @@ static int fail_to_write(const struct stat_settings *settings, int error)
 }
 
 /* Standard error gets a buffer of its own too, so that a table is one write. */
-int output_open(struct output *output, const struct stat_settings *settings)
+int stat_output_open(struct stat_output *output, const struct stat_settings *settings)
 {
 	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (settings->append ? O_APPEND : 0);
 	int fd = settings->path ? open(settings->path, flags, 0666)
@@ -42,13 +42,13 @@ int output_open(struct output *output, const struct stat_settings *settings)
 	return fail_to_write(settings, error);
 }
 
-static void flush(struct output *output)
+static void flush(struct stat_output *output)
 {
 	if ((fflush(output->file) || ferror(output->file)) && !output->error)
 		output->error = errno ? errno : EIO;
 }
 
-void output_begin(struct output *output)
+void stat_output_begin(struct stat_output *output)
 {
 	const struct stat_settings *settings = output->settings;
 	time_t now = time(NULL);
@@ -63,7 +63,7 @@ void output_begin(struct output *output)
 		fprintf(output->file, "# started on %s\n", ctime(&now));
 }
 
-int output_close(struct output *output)
+int stat_output_close(struct stat_output *output)
 {
 	if (output->file && fclose(output->file) && !output->error)
 		output->error = errno;
@@ -87,8 +87,8 @@ static const char *why_not_counted(const struct line *line, const struct cell *c
 							       : "nothing ran";
 }
 
-static void put_row(const struct output *output, const struct tally *tally, const char *time,
-		    const struct line *line, size_t bin)
+static void put_row(const struct stat_output *output, const struct stat_tally *tally,
+		    const char *time, const struct line *line, size_t bin)
 {
 	const struct cell *cell = &line->cells[bin];
 	struct row row = {
@@ -126,8 +126,8 @@ static int compare_busiest(const void *a, const void *b, void *cells)
 	return x != y ? (x < y) - (x > y) : (i > j) - (i < j);
 }
 
-static void put_line(const struct output *output, const struct tally *tally, const char *time,
-		     const struct line *line)
+static void put_line(const struct stat_output *output, const struct stat_tally *tally,
+		     const char *time, const struct line *line)
 {
 	size_t *order = xcalloc(line->bins->count, sizeof(*order));
 
@@ -140,7 +140,7 @@ static void put_line(const struct output *output, const struct tally *tally, con
 	free(order);
 }
 
-static void put_raw_counts(const struct tally *tally)
+static void put_raw_counts(const struct stat_tally *tally)
 {
 	for (size_t i = 0; i < tally->count; i++) {
 		const struct line *line = &tally->lines[i];
@@ -158,7 +158,7 @@ static void put_raw_counts(const struct tally *tally)
 	}
 }
 
-static void put_rows(struct output *output, const struct tally *tally, const char *time)
+static void put_rows(struct stat_output *output, const struct stat_tally *tally, const char *time)
 {
 	for (size_t i = 0; i < tally->count; i++)
 		output->has_cgroups |= tally->lines[i].cgroup != NULL;
@@ -172,12 +172,13 @@ static void put_rows(struct output *output, const struct tally *tally, const cha
 			put_row(output, tally, time, &tally->lines[i], bin);
 }
 
-static bool is_table(const struct output *output)
+static bool is_table(const struct stat_output *output)
 {
 	return !output->settings->json && !output->settings->separator;
 }
 
-void output_interval(struct output *output, const struct tally *tally, uint64_t time_ns)
+void stat_output_interval(struct stat_output *output, const struct stat_tally *tally,
+			  uint64_t time_ns)
 {
 	bool clears = output->settings->clear_screen;
 	char time[32];
@@ -196,7 +197,8 @@ void output_interval(struct output *output, const struct tally *tally, uint64_t 
 	flush(output);
 }
 
-void output_totals(struct output *output, const struct tally *tally, const struct run_facts *facts)
+void stat_output_totals(struct stat_output *output, const struct stat_tally *tally,
+			const struct run_facts *facts)
 {
 	const struct stat_settings *settings = output->settings;
 	bool labelled = settings->interval_ms && settings->separator && !settings->bare_summary;

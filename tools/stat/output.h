@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* All zeros is closed. */
-struct output {
+struct stat_output {
 	const struct stat_settings *settings;
 	FILE *file;
 	bool has_cgroups;
@@ -23,12 +23,14 @@ struct run_facts {
 	size_t run_count;
 };
 
-/* Leaves what the file holds alone, until output_begin(). Returns 0 or the exit status. */
-int output_open(struct output *output, const struct stat_settings *settings);
-void output_begin(struct output *output);
-void output_interval(struct output *output, const struct tally *tally, uint64_t time_ns);
-void output_totals(struct output *output, const struct tally *tally, const struct run_facts *facts);
+/* Leaves what the file holds alone, until stat_output_begin(). Returns 0 or the exit status. */
+int stat_output_open(struct stat_output *output, const struct stat_settings *settings);
+void stat_output_begin(struct stat_output *output);
+void stat_output_interval(struct stat_output *output, const struct stat_tally *tally,
+			  uint64_t time_ns);
+void stat_output_totals(struct stat_output *output, const struct stat_tally *tally,
+			const struct run_facts *facts);
 /* Returns 0, or shows that something could not be written and returns the exit status. */
-int output_close(struct output *output);
+int stat_output_close(struct stat_output *output);
 
 #endif

@@ -47,7 +47,7 @@ EVSPEC_PRINTF(2, 3) static void put_field(struct csv *csv, const char *format, .
 	free(raw);
 }
 
-void csv_row(const struct output *output, const struct row *row)
+void csv_row(const struct stat_output *output, const struct row *row)
 {
 	struct csv csv = { output->file, output->settings->separator, false };
 	const struct line *line = row->line;
@@ -108,7 +108,7 @@ static void add_bin(struct json_object *object, const struct row *row)
 		add_number(object, "aggregate-number", (double)row->cell->cpu_count, 0);
 }
 
-void json_row(const struct output *output, const struct row *row)
+void json_row(const struct stat_output *output, const struct row *row)
 {
 	struct json_object *object = allocated(json_object_new_object());
 	char *value = xasprintf("%f", row->cell->value.mean);

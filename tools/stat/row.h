@@ -25,14 +25,14 @@ static inline bool split_has_cpu_count(enum stat_split split)
 }
 
 /* table.c */
-void table_row(const struct output *output, const struct row *row);
-void table_interval_heading(const struct output *output);
-void table_heading(const struct output *output, const struct run_facts *facts);
-void table_footing(const struct output *output, const struct tally *tally,
+void table_row(const struct stat_output *output, const struct row *row);
+void table_interval_heading(const struct stat_output *output);
+void table_heading(const struct stat_output *output, const struct run_facts *facts);
+void table_footing(const struct stat_output *output, const struct stat_tally *tally,
 		   const struct run_facts *facts);
 
 /* records.c */
-void csv_row(const struct output *output, const struct row *row);
-void json_row(const struct output *output, const struct row *row);
+void csv_row(const struct stat_output *output, const struct row *row);
+void json_row(const struct stat_output *output, const struct row *row);
 
 #endif

@@ -11,7 +11,7 @@
 
 /* The clocks of one run. */
 struct run {
-	struct session *session;
+	struct stat_session *session;
 	bool needs_cpu_time;
 	bool started; /* -D no longer holds the events back */
 	struct times origin, interval_start;
@@ -22,7 +22,7 @@ struct run {
 
 static int configure(size_t index, struct perf_event_attr *attr, void *user)
 {
-	const struct session *session = user;
+	const struct stat_session *session = user;
 	const struct stat_settings *settings = &session->settings;
 	const struct evspec_event *event =
 		evspec_list_get(selection_list(session->selection), index);
@@ -38,7 +38,7 @@ static int configure(size_t index, struct perf_event_attr *attr, void *user)
 	return 0;
 }
 
-static int prepare_output(struct session *session)
+static int prepare_output(struct stat_session *session)
 {
 	const struct stat_settings *settings = &session->settings;
 	const struct evspec_diag *remark;
@@ -50,15 +50,15 @@ static int prepare_output(struct session *session)
 		if (verbosity > 0 && (remark = evspec_counters_refusal(session->counters, i)))
 			show_diag(remark);
 	if (!settings->no_events)
-		status = tally_make(&session->totals, settings, session->counters, session->target,
-				    session->optional_spec);
+		status = stat_tally_make(&session->totals, settings, session->counters,
+					 session->target, session->optional_spec);
 	if (!status && settings->interval_ms)
-		status = tally_make(&session->interval, settings, session->counters,
-				    session->target, session->optional_spec);
-	return status ? status : output_open(&session->output, settings);
+		status = stat_tally_make(&session->interval, settings, session->counters,
+					 session->target, session->optional_spec);
+	return status ? status : stat_output_open(&session->output, settings);
 }
 
-static int open_counters(struct session *session)
+static int open_counters(struct stat_session *session)
 {
 	evspec_counters_close(session->counters);
 	session->counters = NULL;
@@ -83,7 +83,7 @@ static int check_read(int error)
 }
 
 /* An event that cannot wait for the command's exec has been counting since it was opened. */
-static int forget_early_counts(struct session *session)
+static int forget_early_counts(struct stat_session *session)
 {
 	for (size_t i = 0; i < evspec_list_count(selection_list(session->selection)); i++)
 		if (evspec_counters_fallbacks(session->counters, i) & EVSPEC_FALLBACK_SYSTEM_WIDE)
@@ -91,7 +91,7 @@ static int forget_early_counts(struct session *session)
 	return 0;
 }
 
-static bool needs_cpu_time(const struct tally *tally)
+static bool needs_cpu_time(const struct stat_tally *tally)
 {
 	for (size_t i = 0; i < tally->count; i++)
 		if (line_is_tool(&tally->lines[i]) &&
@@ -131,13 +131,14 @@ static void notice_start(struct run *run)
 
 static void show_interval(struct run *run, const struct times *now)
 {
-	struct session *session = run->session;
+	struct stat_session *session = run->session;
 	struct times length = times_between(&run->interval_start, now);
 
-	tally_restart(&session->interval);
-	tally_add(&session->interval, &session->settings, session->counters, EVSPEC_SUM_INTERVAL,
-		  &length);
-	output_interval(&session->output, &session->interval, now->wall_ns - run->origin.wall_ns);
+	stat_tally_restart(&session->interval);
+	stat_tally_add(&session->interval, &session->settings, session->counters,
+		       EVSPEC_SUM_INTERVAL, &length);
+	stat_output_interval(&session->output, &session->interval,
+			     now->wall_ns - run->origin.wall_ns);
 	run->interval_start = *now;
 	run->intervals++;
 }
@@ -168,7 +169,7 @@ static int wait_ms(const struct run *run)
 
 static int follow(struct run *run, struct run_result *result)
 {
-	struct session *session = run->session;
+	struct stat_session *session = run->session;
 	int status = 0;
 
 	notice_start(run);
@@ -195,7 +196,7 @@ static int follow(struct run *run, struct run_result *result)
 
 static int finish(struct run *run, struct run_result *result)
 {
-	struct session *session = run->session;
+	struct stat_session *session = run->session;
 	bool is_command = target_is_command(session->target);
 	uint64_t end_ns = monotonic_ns();
 	int error = evspec_counters_disable(session->counters);
@@ -217,7 +218,7 @@ static int finish(struct run *run, struct run_result *result)
 	return status;
 }
 
-int run_once(struct session *session, struct run_result *result)
+int stat_run(struct stat_session *session, struct run_result *result)
 {
 	*result = (struct run_result){ 0 };
 	if (session->settings.sync)
@@ -232,7 +233,7 @@ int run_once(struct session *session, struct run_result *result)
 	if (status)
 		return status;
 	if (!session->runs_begun++)
-		output_begin(&session->output);
+		stat_output_begin(&session->output);
 
 	struct run run = { .session = session, .needs_cpu_time = needs_cpu_time(&session->totals) };
 

@@ -6,15 +6,15 @@
 #include "stat/output.h"
 
 /* All of `evsel-tool stat`. */
-struct session {
+struct stat_session {
 	struct stat_settings settings;
 	struct target *target;
 	struct selection *selection;
 	size_t optional_spec; /* whose refused events are not shown, or EVSPEC_NONE */
 	struct evspec_open_opts opts;
 	struct evspec_counters *counters; /* of the latest run */
-	struct tally totals, interval;
-	struct output output;
+	struct stat_tally totals, interval;
+	struct stat_output output;
 	size_t runs_begun;
 };
 
@@ -25,6 +25,6 @@ struct run_result {
 };
 
 /* Leaves the counters open, stopped and collected. Returns 0 or the exit status. */
-int run_once(struct session *session, struct run_result *result);
+int stat_run(struct stat_session *session, struct run_result *result);
 
 #endif

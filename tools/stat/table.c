@@ -98,7 +98,7 @@ static void put_remark(struct pen *pen, const struct row *row)
 			      derived->is_percent ? '%' : ' ', derived->unit);
 }
 
-void table_row(const struct output *output, const struct row *row)
+void table_row(const struct stat_output *output, const struct row *row)
 {
 	struct pen pen = { output->file, 0 };
 
@@ -121,7 +121,7 @@ void table_row(const struct output *output, const struct row *row)
 	fputc('\n', output->file);
 }
 
-void table_interval_heading(const struct output *output)
+void table_interval_heading(const struct stat_output *output)
 {
 	enum stat_split split = output->settings->split;
 	int width = bin_columns[split].width + (split_has_cpu_count(split) ? 5 : 0);
@@ -130,7 +130,7 @@ void table_interval_heading(const struct output *output)
 		bin_columns[split].heading, "counts");
 }
 
-void table_heading(const struct output *output, const struct run_facts *facts)
+void table_heading(const struct stat_output *output, const struct run_facts *facts)
 {
 	fputs("\n Performance counter stats for ", output->file);
 	put_printable(facts->subject, output->file);
@@ -155,7 +155,7 @@ static void put_runs(FILE *file, const struct run_facts *facts, double mean, int
 	fprintf(file, "\n%*s# Final result:\n", 10, "");
 }
 
-static void put_mean_time(const struct output *output, const struct series *wall_ns,
+static void put_mean_time(const struct stat_output *output, const struct series *wall_ns,
 			  const struct run_facts *facts)
 {
 	double mean = wall_ns->mean / 1e9, error = series_error(wall_ns) / 1e9;
@@ -173,7 +173,7 @@ static double seconds_of(struct timeval time)
 	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
-void table_footing(const struct output *output, const struct tally *tally,
+void table_footing(const struct stat_output *output, const struct stat_tally *tally,
 		   const struct run_facts *facts)
 {
 	if (tally->count)

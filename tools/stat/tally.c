@@ -118,7 +118,7 @@ static void copy_attr(struct line *line)
 	line->attr = wide.attr;
 }
 
-static bool is_per_core(const struct tally *tally, const struct evspec_event *event)
+static bool is_per_core(const struct stat_tally *tally, const struct evspec_event *event)
 {
 	uint64_t percore;
 
@@ -126,7 +126,7 @@ static bool is_per_core(const struct tally *tally, const struct evspec_event *ev
 	return percore && tally->bins.split == SPLIT_CPU;
 }
 
-static int make_bins(struct tally *tally, enum stat_split split,
+static int make_bins(struct stat_tally *tally, enum stat_split split,
 		     const struct evspec_counters *counters, const struct target *target)
 {
 	const struct evspec_list *list = evspec_counters_list(counters);
@@ -138,7 +138,7 @@ static int make_bins(struct tally *tally, enum stat_split split,
 	return status;
 }
 
-static void add_line(struct tally *tally, const struct evspec_counters *counters, size_t index,
+static void add_line(struct stat_tally *tally, const struct evspec_counters *counters, size_t index,
 		     const struct part *parts, bool fanned_out)
 {
 	const struct evspec_event *event = evspec_list_get(evspec_counters_list(counters), index);
@@ -161,9 +161,9 @@ static void add_line(struct tally *tally, const struct evspec_counters *counters
 	APPEND(tally->lines, tally->count) = line;
 }
 
-int tally_make(struct tally *tally, const struct stat_settings *settings,
-	       const struct evspec_counters *counters, const struct target *target,
-	       size_t optional_spec)
+int stat_tally_make(struct stat_tally *tally, const struct stat_settings *settings,
+		    const struct evspec_counters *counters, const struct target *target,
+		    size_t optional_spec)
 {
 	const struct evspec_list *list = evspec_counters_list(counters);
 	int status = make_bins(tally, settings->split, counters, target);
@@ -191,7 +191,7 @@ int tally_make(struct tally *tally, const struct stat_settings *settings,
 	return 0;
 }
 
-void tally_clear(struct tally *tally)
+void stat_tally_clear(struct stat_tally *tally)
 {
 	for (size_t i = 0; i < tally->count; i++) {
 		free(tally->lines[i].name);
@@ -202,7 +202,7 @@ void tally_clear(struct tally *tally)
 	free(tally->lines);
 	bins_clear(&tally->bins);
 	bins_clear(&tally->cores);
-	*tally = (struct tally){ 0 };
+	*tally = (struct stat_tally){ 0 };
 }
 
 static void add_to_cell(struct cell *cell, const struct evspec_count *count, double value)
@@ -247,8 +247,8 @@ static void add_event(struct line *line, struct evspec_counters *counters, uint6
 	}
 }
 
-void tally_add(struct tally *tally, const struct stat_settings *settings,
-	       struct evspec_counters *counters, uint64_t flags, const struct times *times)
+void stat_tally_add(struct stat_tally *tally, const struct stat_settings *settings,
+		    struct evspec_counters *counters, uint64_t flags, const struct times *times)
 {
 	struct evspec_count *counts = xcalloc(tally->bins.count + 1, sizeof(*counts));
 
@@ -262,7 +262,7 @@ void tally_add(struct tally *tally, const struct stat_settings *settings,
 	free(counts);
 }
 
-void tally_restart(struct tally *tally)
+void stat_tally_restart(struct stat_tally *tally)
 {
 	tally->wall_ns = (struct series){ 0 };
 	for (size_t i = 0; i < tally->count; i++) {

@@ -45,7 +45,7 @@ struct line {
 };
 
 /* All zeros is empty. */
-struct tally {
+struct stat_tally {
 	struct bins bins;
 	struct bins cores; /* under -A, for events with the percore term */
 	struct line *lines;
@@ -55,16 +55,16 @@ struct tally {
 
 /* Makes the lines for newly opened counters. Events of the spec `optional_spec` get none if they
  * were refused. Returns 0 or the exit status. */
-int tally_make(struct tally *tally, const struct stat_settings *settings,
-	       const struct evspec_counters *counters, const struct target *target,
-	       size_t optional_spec);
-void tally_clear(struct tally *tally);
+int stat_tally_make(struct stat_tally *tally, const struct stat_settings *settings,
+		    const struct evspec_counters *counters, const struct target *target,
+		    size_t optional_spec);
+void stat_tally_clear(struct stat_tally *tally);
 
 /* Adds what the counters collected as one more run. `flags` is 0 or EVSPEC_SUM_INTERVAL. */
-void tally_add(struct tally *tally, const struct stat_settings *settings,
-	       struct evspec_counters *counters, uint64_t flags, const struct times *times);
+void stat_tally_add(struct stat_tally *tally, const struct stat_settings *settings,
+		    struct evspec_counters *counters, uint64_t flags, const struct times *times);
 /* Forgets the runs, and keeps the lines. */
-void tally_restart(struct tally *tally);
+void stat_tally_restart(struct stat_tally *tally);
 
 static inline bool line_is_tool(const struct line *line)
 {
