@@ -53,7 +53,7 @@ samples() {
 		cat perf.err >&2
 		return 1
 	}
-	! grep -iE 'out of order|invalid|failed|bad |unknown' perf.err >&2
+	! grep -iE 'out of order|invalid|failed|bad |events were recorded' perf.err >&2
 }
 
 # count PATTERN FIELDS [FILE [OPTION...]]: how many lines of `samples` match.
