@@ -6,7 +6,7 @@ GETPPID=syscalls:sys_enter_getppid
 setup() {
 	common_setup
 	need_perf_events
-	export HOME=$BATS_TEST_TMPDIR
+	export HOME=$BATS_RUN_TMPDIR
 	started=()
 }
 

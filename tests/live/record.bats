@@ -183,3 +183,12 @@ load ../record
 	assert_equal "$(grep ^poll calls | grep -cvE ', 200\) +=')" 0
 	assert_equal "$(count . tid)" 100000
 }
+
+# bats test_tags=host
+@test "record: perf finds the symbols of the vdso" {
+	HOME=$PWD
+	record -N -e cpu-clock:u true
+	[ ! -e .debug ]
+	record -e cpu-clock:u "$PROGRAMS/vdso_loop"
+	[ "$(count ' __(vdso|kernel)_[a-z_]+ \(\[vdso\]\)' ip,sym,dso)" -gt 0 ]
+}

@@ -62,14 +62,9 @@ static struct binary_id id_in_notes_file(const char *path)
 	return id;
 }
 
-static const ElfW(Ehdr) * vdso_image(void)
+struct binary_id id_of_vdso(void)
 {
-	return (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
-}
-
-static struct binary_id id_of_vdso(void)
-{
-	const ElfW(Ehdr) *elf = vdso_image();
+	const ElfW(Ehdr) *elf = (const void *)getauxval(AT_SYSINFO_EHDR);
 	struct binary_id id = { 0 };
 
 	for (size_t i = 0; elf && !id.size && i < elf->e_phnum; i++) {
@@ -200,8 +195,4 @@ void build_ids_clear(struct build_ids *ids)
 	free(ids->feature.data);
 	tdestroy(ids->listed, free);
 	map_clear(&ids->files, free);
-}
-
-void cache_vdso_for_perf(void)
-{
 }

@@ -42,7 +42,7 @@ const struct binary_id *build_ids_add_map(struct build_ids *ids, const struct ma
 					  const char *path);
 void build_ids_clear(struct build_ids *ids);
 
-/* perf looks for a vdso whose build id it knows only in its cache, so this puts it there. */
-void cache_vdso_for_perf(void);
+/* Of our own, which every 64-bit task shares. */
+struct binary_id id_of_vdso(void);
 
 #endif

@@ -9,6 +9,7 @@
 #include "record/rings.h"
 #include "record/synthesize.h"
 #include "record/tally.h"
+#include "record/vdso_cache.h"
 #include "target/tasks.h"
 
 #include <errno.h>
@@ -123,6 +124,8 @@ static void describe_kernel(struct session *session)
 	}
 	if (session->synthesizer.build_ids)
 		build_ids_add_system(&session->build_ids, &layout);
+	if (session->synthesizer.build_ids && !session->settings->no_build_id_cache)
+		cache_vdso_for_perf();
 	synthesize_kernel(&session->synthesizer, &layout);
 	kernel_layout_clear(&layout);
 }
