@@ -1,4 +1,7 @@
-# What the tests of `record` share. perf is their reader, since it shares no code with the writer.
+	# This mounts tracefs if need be.
+	"$TOOL" record --dry-run -e sched:sched_switch true
+	[ -e /sys/kernel/tracing/events/syscalls ] || [ -e /sys/kernel/debug/tracing/events/syscalls ] ||
+		skip_kernel_lacks "system call tracepoints"# What the tests of `record` share. perf is their reader, since it shares no code with the writer.
 # shellcheck disable=SC2034 # the variables are for the files that load this one
 
 GETPPID=syscalls:sys_enter_getppid

@@ -150,7 +150,8 @@ static void set_cpus(struct writer *writer)
 		add_topology_id(&out, cpu, "core_id");
 		add_topology_id(&out, cpu, "physical_package_id");
 	}
-	/* No dies, and none for each CPU. perf would take a stream's padding for the start of them. */
+	/* No dies, and none for each CPU. perf would take a stream's padding for the start of them.
+	 */
 	payload_add_zeros(&out, (1 + count) * sizeof(uint32_t));
 	writer_set_feature(writer, PERFDATA_FEATURE_CPU_TOPOLOGY, &out);
 }

@@ -3,12 +3,12 @@
 
 #include "common/memory.h"
 #include "common/message.h"
+#include "record/census.h"
+#include "record/destination.h"
 #include "record/features.h"
 #include "record/live_line.h"
-#include "record/output.h"
 #include "record/rings.h"
 #include "record/synthesize.h"
-#include "record/tally.h"
 #include "record/vdso_cache.h"
 #include "target/tasks.h"
 
@@ -25,12 +25,12 @@ struct session {
 	const struct settings *settings;
 	struct events *events;
 	struct target *target;
-	struct output output;
+	struct destination output;
 	struct rings rings;
 	struct writer *writer;
 	struct build_ids build_ids;
 	struct synthesizer synthesizer;
-	struct tally tally;
+	struct census census;
 };
 
 /* The kernel wakes us at a mark that is fixed when an event is opened, and that must lie well
@@ -175,7 +175,7 @@ static int begin_file(struct session *session, char **argv)
 		.with_data_maps = events->plan.wants_data_maps,
 		.build_ids = build_ids,
 	};
-	tally_init(&session->tally, session->writer, events, build_ids);
+	census_init(&session->census, session->writer, events, build_ids);
 
 	int status = features_of_tracepoints(session->writer, events);
 
@@ -205,7 +205,7 @@ static int raise_priority(int priority)
 
 static int write_round(struct session *session)
 {
-	int error = rings_drain(&session->rings, tally_records, &session->tally);
+	int error = rings_drain(&session->rings, census_records, &session->census);
 
 	return error ? error : writer_end_round(session->writer);
 }
@@ -218,7 +218,7 @@ static bool is_large_enough(const struct session *session)
 
 static int record_until_end(struct session *session)
 {
-	const struct tally *tally = &session->tally;
+	const struct census *census = &session->census;
 	uint64_t next_tick_ns = 0;
 	struct live_line line;
 	int error = 0;
@@ -228,8 +228,8 @@ static int record_until_end(struct session *session)
 	       target_wait(session->target, session->rings.fds, session->rings.count, ROUND_MS) ==
 		       TARGET_RUNNING) {
 		error = write_round(session);
-		live_line_update(&line, tally->samples, writer_size(session->writer),
-				 tally->lost + tally->lost_by_pmu);
+		live_line_update(&line, census->samples, writer_size(session->writer),
+				 census->lost + census->lost_by_pmu);
 		if (monotonic_ns() >= next_tick_ns) {
 			next_tick_ns = monotonic_ns() + UINT64_C(1000000) * ROUND_MS / 2;
 			selection_tick(session->events->selection);
@@ -244,30 +244,30 @@ static int write_unreported_loss(struct session *session)
 {
 	uint64_t lost = events_lost(session->events);
 
-	if (lost <= session->tally.lost)
+	if (lost <= session->census.lost)
 		return 0;
 	synthesize_loss(&session->synthesizer, session->events->sources[0].id,
-			lost - session->tally.lost);
-	session->tally.lost = lost;
+			lost - session->census.lost);
+	session->census.lost = lost;
 	return write_synthesized(session);
 }
 
 static int finish_file(struct session *session)
 {
-	struct tally *tally = &session->tally;
+	struct census *census = &session->census;
 	struct bytes times = { 0 };
-	int error = rings_drain(&session->rings, tally_records, tally);
+	int error = rings_drain(&session->rings, census_records, census);
 
 	if (!error)
-		error = rings_drain_backward(&session->rings, tally_records, tally);
+		error = rings_drain_backward(&session->rings, census_records, census);
 	if (!error)
 		error = write_unreported_loss(session);
 	if (error)
 		return error;
 	set_build_ids(session);
-	if (tally->samples && tally->time_word) {
-		payload_add_u64(&times, tally->first_time);
-		payload_add_u64(&times, tally->last_time);
+	if (census->samples && census->time_word) {
+		payload_add_u64(&times, census->first_time);
+		payload_add_u64(&times, census->last_time);
 		writer_set_feature(session->writer, PERFDATA_FEATURE_SAMPLE_TIME, &times);
 	}
 	return writer_finish(session->writer);
@@ -276,9 +276,9 @@ static int finish_file(struct session *session)
 static void report(const struct session *session, int error)
 {
 	struct size_text size = size_text(writer_size(session->writer));
-	uint64_t samples = session->tally.samples;
+	uint64_t samples = session->census.samples;
 
-	tally_report(&session->tally, session->rings.bytes);
+	census_report(&session->census, session->rings.bytes);
 	if (error) {
 		fail_to_write(session, error);
 		if (!session->output.is_stream)
@@ -295,7 +295,7 @@ static void report(const struct session *session, int error)
 
 static int run(struct session *session)
 {
-	int status = output_publish(&session->output);
+	int status = destination_publish(&session->output);
 	int error = record_until_end(session);
 	bool is_cut_short = is_large_enough(session);
 
@@ -337,18 +337,18 @@ static int start(struct session *session, char **argv)
 int session_record(struct events *events, struct target *target, char **argv)
 {
 	struct session session = { events->plan.settings, events, target, .writer = NULL };
-	int status = output_open(&session.output, session.settings->output);
+	int status = destination_open(&session.output, session.settings->output);
 
 	if (!status)
 		status = start(&session, argv);
 	if (!status)
 		status = run(&session);
 
-	int error = output_close(&session.output);
+	int error = destination_close(&session.output);
 
 	if (error)
 		status = fail("cannot close the recording: %s", strerror(-error));
-	tally_clear(&session.tally);
+	census_clear(&session.census);
 	build_ids_clear(&session.build_ids);
 	free(session.synthesizer.records.data);
 	writer_free(session.writer);

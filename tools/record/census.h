@@ -1,11 +1,11 @@
-/* tally.h: count the records on their way from the rings to the writer. */
-#ifndef TOOL_RECORD_TALLY_H
-#define TOOL_RECORD_TALLY_H
+/* census.h: count the records on their way from the rings to the writer. */
+#ifndef TOOL_RECORD_CENSUS_H
+#define TOOL_RECORD_CENSUS_H
 
 #include "record/build_ids.h"
 #include "record/events.h"
 
-struct tally {
+struct census {
 	struct writer *writer;
 	const struct events *events;
 	struct build_ids *build_ids; /* or NULL */
@@ -21,12 +21,12 @@ struct tally {
 	struct map quotas;   /* from the id of such an event into `remaining` */
 };
 
-void tally_init(struct tally *tally, struct writer *writer, const struct events *events,
-		struct build_ids *build_ids);
+void census_init(struct census *census, struct writer *writer, const struct events *events,
+		 struct build_ids *build_ids);
 /* A ring_reader. Returns 0 or the writer's -errno. */
-int tally_records(void *user, const char *records, size_t size);
+int census_records(void *user, const char *records, size_t size);
 /* Warns of lost and throttled samples, and says what would help. */
-void tally_report(const struct tally *tally, size_t ring_bytes);
-void tally_clear(struct tally *tally);
+void census_report(const struct census *census, size_t ring_bytes);
+void census_clear(struct census *census);
 
 #endif

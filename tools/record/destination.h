@@ -1,12 +1,12 @@
-/* output.h: where a recording goes, and what becomes of the one that was there. Calls that return
- * int show their own errors, and return 0 or the exit status. */
-#ifndef TOOL_RECORD_OUTPUT_H
-#define TOOL_RECORD_OUTPUT_H
+/* destination.h: where a recording goes, and what becomes of the one that was there. Calls that
+ * return int show their own errors, and return 0 or the exit status. */
+#ifndef TOOL_RECORD_DESTINATION_H
+#define TOOL_RECORD_DESTINATION_H
 
 #include <pthread.h>
 #include <stdbool.h>
 
-struct output {
+struct destination {
 	const char *name; /* for messages */
 	int fd;
 	bool is_stream, is_standard_output;
@@ -20,10 +20,10 @@ struct output {
 };
 
 /* `path` is the argument of -o, or NULL. It changes no file that exists. */
-int output_open(struct output *output, const char *path);
+int destination_open(struct destination *output, const char *path);
 /* Gives the new file its name. An earlier recording becomes NAME.old. */
-int output_publish(struct output *output);
+int destination_publish(struct destination *output);
 /* Removes a file that was never published. Returns 0 or -errno. */
-int output_close(struct output *output);
+int destination_close(struct destination *output);
 
 #endif

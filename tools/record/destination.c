@@ -1,5 +1,5 @@
-/* output.c: where a recording goes, and what becomes of the one that was there. */
-#include "record/output.h"
+/* destination.c: where a recording goes, and what becomes of the one that was there. */
+#include "record/destination.h"
 
 #include "common/memory.h"
 #include "common/message.h"
@@ -17,7 +17,7 @@
 /* Deleting a file above this size takes long enough for a ring to fill. */
 #define SLOW_TO_DELETE (1 << 20)
 
-static int cannot_write(const struct output *output)
+static int cannot_write(const struct destination *output)
 {
 	return fail("cannot write to %s: %s", output->name, strerror(errno));
 }
@@ -30,7 +30,7 @@ static bool is_our_standard_output(const struct stat *file)
 	       out.st_ino == file->st_ino;
 }
 
-static int use_standard_output(struct output *output)
+static int use_standard_output(struct destination *output)
 {
 	output->name = "standard output";
 	output->is_stream = output->is_standard_output = true;
@@ -40,7 +40,7 @@ static int use_standard_output(struct output *output)
 	return output->fd < 0 ? cannot_write(output) : 0;
 }
 
-static int open_stream(struct output *output, const struct stat *info)
+static int open_stream(struct destination *output, const struct stat *info)
 {
 	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY;
 
@@ -79,14 +79,14 @@ static char *follow_links(const char *name)
 }
 
 /* An empty file holds nothing to keep, and may be the only thing here that we can write to. */
-static int open_in_place(struct output *output)
+static int open_in_place(struct destination *output)
 {
 	output->fd = open(output->name, O_RDWR | O_CLOEXEC);
 	return output->fd < 0 || fchmod(output->fd, PRIVATE_MODE) ? cannot_write(output) : 0;
 }
 
 /* Finds out now, not once the command runs, if the earlier recording cannot be moved aside. */
-static int check_old_name(const struct output *output)
+static int check_old_name(const struct destination *output)
 {
 	char *old = xasprintf("%s.old", output->path);
 	struct stat info;
@@ -100,7 +100,7 @@ static int check_old_name(const struct output *output)
 	return status;
 }
 
-static int open_temporary(struct output *output, bool has_earlier)
+static int open_temporary(struct destination *output, bool has_earlier)
 {
 	output->path = follow_links(output->name);
 	if (has_earlier && check_old_name(output))
@@ -118,11 +118,11 @@ static int open_temporary(struct output *output, bool has_earlier)
 	return 0;
 }
 
-int output_open(struct output *output, const char *path)
+int destination_open(struct destination *output, const char *path)
 {
 	struct stat info;
 
-	*output = (struct output){ .name = path ? path : "perf.data", .fd = -1 };
+	*output = (struct destination){ .name = path ? path : "perf.data", .fd = -1 };
 	if (path && !strcmp(path, "-"))
 		return use_standard_output(output);
 	/* stat() refuses a link that the kernel would not let us follow. */
@@ -142,14 +142,14 @@ int output_open(struct output *output, const char *path)
 
 static void *close_discarded(void *user)
 {
-	const struct output *output = user;
+	const struct destination *output = user;
 
 	close(output->discarded);
 	return NULL;
 }
 
 /* The command runs by now, so a thread does the slow part: the blocks go at the last close. */
-static void discard(struct output *output, const char *path)
+static void discard(struct destination *output, const char *path)
 {
 	struct stat info;
 	sigset_t all, ours;
@@ -168,7 +168,7 @@ static void discard(struct output *output, const char *path)
 		close(output->discarded);
 }
 
-static int move_earlier_aside(struct output *output)
+static int move_earlier_aside(struct destination *output)
 {
 	struct stat info;
 
@@ -195,7 +195,7 @@ static int move_earlier_aside(struct output *output)
 	return result;
 }
 
-int output_publish(struct output *output)
+int destination_publish(struct destination *output)
 {
 	output->is_published = true;
 	if (!output->temporary ||
@@ -207,7 +207,7 @@ int output_publish(struct output *output)
 	return EXIT_FAILURE;
 }
 
-int output_close(struct output *output)
+int destination_close(struct destination *output)
 {
 	int error = 0;
 
@@ -220,6 +220,6 @@ int output_close(struct output *output)
 		pthread_join(output->remover, NULL);
 	free(output->path);
 	free(output->temporary);
-	*output = (struct output){ .fd = -1 };
+	*output = (struct destination){ .fd = -1 };
 	return error;
 }
