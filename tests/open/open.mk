@@ -13,8 +13,8 @@ $(FAKE_MACHINE): tests/open/make-machine
 $(OPEN_UNIT_TESTS): $(FAKE_KERNEL) $(BUILD)/obj/tests/open/fixture.o | $(FAKE_MACHINE)
 $(OPEN_UNIT_TESTS): private PART_LIBS = $(FAKE_FLAGS)
 
-$(BUILD)/tests/open/fake-tool: $(TOOL_OBJECTS) $(BPF_OBJECTS) $(LIB_OBJECTS) $(FAKE_KERNEL) \
-		| $(FAKE_MACHINE)
+$(BUILD)/tests/open/fake-tool: $(call objects,tools/main.c tools/stat.c) $(FAKE_KERNEL) \
+		$(BUILD)/tests/internals.a | $(FAKE_MACHINE)
 	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(TOOL_LIBS) $(FAKE_FLAGS)
 
 $(BUILD)/tests/open/count $(BUILD)/tests/open/region: $(BUILD)/tests/open/%: \
