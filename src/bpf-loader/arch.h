@@ -1,0 +1,25 @@
+/* arch.h: what the loader must know of an architecture. */
+#ifndef EVS_ARCH_H
+#define EVS_ARCH_H
+
+#include <stddef.h>
+
+/* Registers are numbered by their place in struct pt_regs, in words of 8 bytes. */
+struct evs_arch {
+	const char *target_macro; /* what <bpf/bpf_tracing.h> tests; NULL if we know none */
+	const char *triplet;	  /* Debian's name, as in /usr/include/TRIPLET */
+	const char *syscall_prefix;
+	const char *const *registers; /* ends with NULL; NULL if sections take no arguments here */
+	const char *const *other_names; /* of the same registers; may be NULL */
+	unsigned char parameters[8];
+	unsigned char parameter_count;
+	unsigned char result;
+	unsigned char stack;
+	unsigned char stack_parameters; /* where they start, in bytes above the stack pointer */
+};
+
+extern const struct evs_arch evs_arch_x86_64, evs_arch_arm64;
+
+const struct evs_arch *evs_arch_native(void);
+
+#endif

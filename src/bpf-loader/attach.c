@@ -1,0 +1,291 @@
+/* attach.c: aim the gates at what is recorded, and attach the programs to the open events. */
+#include "loader.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* evspec_counters_attr() may give more than the build's header knows. */
+union roomy_attr {
+	struct perf_event_attr attr;
+	char bytes[256];
+};
+
+static const char *cgroup_of(const struct evspec_open_opts *opts, size_t event)
+{
+	return opts->cgroups ? opts->cgroups[event] : NULL;
+}
+
+static bool is_same_cgroup(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+/* An object's terms apply to all its events, so any one of them tells what its gate admits. */
+static int aim_gate(const struct evspec_bpf *bpf, const struct evs_object *object,
+		    const struct evspec_open_opts *opts, struct evspec_diag **diag)
+{
+	struct evs_gate_target target = { 0 };
+	const struct evspec_event *event;
+
+	for (size_t i = 0; (event = evspec_list_get(bpf->expanded, i)); i++) {
+		uint64_t inherits;
+
+		if (evs_event_owner(bpf, event) != object)
+			continue;
+		if (target.opts && !is_same_cgroup(target.cgroup, cgroup_of(opts, i)))
+			return evs_object_fail(object, object->spec->path_span, diag,
+					       EVSPEC_E_CONFLICT,
+					       "the events of %s must all have the same cgroup",
+					       object->spec->path);
+		if (evspec_event_field(event, EVSPEC_FIELD_INHERIT, &inherits) ==
+		    EVSPEC_ORIGIN_DEFAULT)
+			inherits = opts->flags & EVSPEC_OPEN_INHERIT;
+		target = (struct evs_gate_target){ opts, inherits, evspec_event_cpus(event),
+						   cgroup_of(opts, i) };
+	}
+	return target.opts ? evs_gate_aim(object->gate, &target, diag) : 0;
+}
+
+int evspec_bpf_watch(struct evspec_bpf *bpf, const struct evspec_open_opts *given,
+		     struct evspec_diag **diag)
+{
+	struct evspec_open_opts opts;
+	int error = evs_bpf_copy_opts(&opts, sizeof(opts), given, diag);
+
+	for (size_t i = 0; !error && i < bpf->object_count; i++)
+		if (bpf->objects[i].gate)
+			error = aim_gate(bpf, &bpf->objects[i], &opts, diag);
+	if (!error)
+		error = evs_printk_aim(bpf, &opts, diag);
+	bpf->is_watching = !error;
+	return error;
+}
+
+static int refuse_attach(const struct evs_program *program, const char *event, int cause,
+			 struct evspec_diag **diag)
+{
+	const char *reason = cause == EEXIST   ? "the event has a program or a filter already"
+			     : cause == EACCES ? "it reads past the end of the tracepoint's fields"
+			     : cause == EPROTO
+				     ? "it reads stacks, so a precise event must record call graphs"
+				     : NULL;
+
+	if (!reason)
+		return evs_bpf_fail_errno(diag, cause, "attach '%s' to %s", program->name, event);
+	return evs_bpf_fail(diag, cause == EEXIST ? EVSPEC_E_CONFLICT : EVSPEC_E_KERNEL_REFUSED,
+			    "cannot attach '%s' of %s to %s: %s", program->name,
+			    program->section.file, event, reason);
+}
+
+/* An event holds one program, so a second on the same tracepoint needs an event to itself. */
+static int open_holder(struct evs_program *program, const struct evspec_event *event)
+{
+	union roomy_attr asked;
+
+	evspec_event_attr(event, &asked.attr, sizeof(asked));
+
+	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
+					.size = PERF_ATTR_SIZE_VER0,
+					.config = asked.attr.config,
+					.disabled = true };
+
+	program->holder = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	return program->holder;
+}
+
+/* The kernel keeps programs with the tracepoint, so one descriptor serves every task and CPU. */
+static int attach_to_event(const struct evs_object *object, const struct evspec_event *event,
+			   int fd, struct evspec_diag **diag)
+{
+	for (size_t i = 0; i < object->program_count; i++) {
+		struct evs_program *program = &object->programs[i];
+
+		if (program->role != EVS_ROLE_EVENT ||
+		    program->expansion != evspec_event_expansion(event) || program->holder >= 0)
+			continue;
+		if (fd < 0)
+			fd = open_holder(program, event);
+		if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_BPF,
+				    program->doorman >= 0 ? program->doorman
+							  : bpf_program__fd(program->handle))) {
+			int cause = errno;
+
+			evs_bpf_close(&program->holder);
+			return refuse_attach(program, evspec_event_name(event), cause, diag);
+		}
+		fd = -1;
+	}
+	return 0;
+}
+
+static int warn_of_sharing(struct evspec_bpf *bpf, const struct evspec_event *event,
+			   struct evspec_diag **diag)
+{
+	const struct evspec_expansion *expansion = &bpf->expansions[evspec_event_expansion(event)];
+	struct evspec_diag *note;
+
+	/* Only a tracepoint's event is named by its spec: a probe is ours alone. */
+	if (bpf->was_attached || evspec_event_kind(event) != EVSPEC_KIND_TRACEPOINT ||
+	    strcmp(expansion->spec, expansion->name) != 0)
+		return 0;
+	evspec_diag_new(
+		&note, EVSPEC_W_SHARED_PROBE, NULL, EVS_BPF_NO_SPAN,
+		"the hits of %s that the program drops are hidden from other perf tools too, "
+		"for every task",
+		expansion->spec);
+	return evs_bpf_add_note(bpf, note, diag);
+}
+
+/* A group that is split over core types has its tracepoints in each part. */
+static bool has_open_twin(const struct evspec_counters *counters, size_t index)
+{
+	const struct evspec_list *list = evspec_counters_list(counters);
+	size_t expansion = evspec_event_expansion(evspec_list_get(list, index));
+
+	for (size_t i = 0; i < index; i++)
+		if (evspec_event_expansion(evspec_list_get(list, i)) == expansion &&
+		    evspec_counters_descriptor(counters, i, 0))
+			return true;
+	return false;
+}
+
+static int attach_events(struct evspec_bpf *bpf, const struct evspec_counters *counters,
+			 struct evspec_diag **diag)
+{
+	const struct evspec_event *event;
+	int error = 0;
+
+	for (size_t i = 0; !error && (event = evspec_list_get(bpf->expanded, i)); i++) {
+		const struct evspec_descriptor *descriptor =
+			evspec_counters_descriptor(counters, i, 0);
+		const struct evs_object *object = evs_event_owner(bpf, event);
+
+		if (!object || !descriptor || has_open_twin(counters, i))
+			continue;
+		error = attach_to_event(object, event, descriptor->fd, diag);
+		if (!error && object->gate->control->scope == EVS_GATE_EVERY_TASK)
+			error = warn_of_sharing(bpf, event, diag);
+	}
+	return error;
+}
+
+static int attach_sampler(const struct evspec_bpf *bpf, const struct evspec_counters *counters,
+			  struct evspec_diag **diag)
+{
+	const struct evspec_descriptor *descriptor;
+	bool is_attached = false;
+
+	for (size_t i = 0; i < evspec_list_count(bpf->expanded); i++) {
+		union roomy_attr taken;
+
+		if (!evspec_bpf_claims(bpf, i) ||
+		    evspec_counters_attr(counters, i, &taken.attr, sizeof(taken)) ||
+		    !taken.attr.sample_period)
+			continue;
+		for (size_t j = 0; (descriptor = evspec_counters_descriptor(counters, i, j)); j++) {
+			if (ioctl(descriptor->fd, PERF_EVENT_IOC_SET_BPF,
+				  bpf_program__fd(bpf->sampler->handle)))
+				return refuse_attach(
+					bpf->sampler,
+					evspec_event_name(evspec_list_get(bpf->expanded, i)), errno,
+					diag);
+			is_attached = true;
+		}
+	}
+	return is_attached ? 0 : evs_refuse_idle_sampler(bpf, diag);
+}
+
+static int attach_by_libbpf(struct evs_program *program, struct evspec_diag **diag)
+{
+	struct evs_libbpf_log log;
+
+	evs_libbpf_enter(&log);
+	program->link = bpf_program__attach(program->handle);
+	evs_libbpf_leave();
+	if (program->link)
+		return 0;
+
+	int error = evs_bpf_fail_errno(diag, errno, "attach '%s' to %s", program->name,
+				       program->section.text);
+
+	if (log.length)
+		evspec_diag_set_detail(diag, log.text);
+	return error;
+}
+
+static int attach_object(struct evspec_bpf *bpf, const struct evs_object *object,
+			 const struct evspec_open_opts *opts,
+			 const struct evspec_counters *counters, struct evspec_diag **diag)
+{
+	int error = evs_event_maps_fill(bpf, object, opts, counters, diag);
+
+	for (size_t i = 0; !error && i < object->program_count; i++)
+		if (object->programs[i].role == EVS_ROLE_SIDE_EFFECT && !object->programs[i].link)
+			error = attach_by_libbpf(&object->programs[i], diag);
+	return error;
+}
+
+static void set_running(struct evspec_bpf *bpf, bool is_running)
+{
+	for (size_t i = 0; i < bpf->object_count; i++)
+		if (bpf->objects[i].gate)
+			__atomic_store_n(&bpf->objects[i].gate->control->is_running, is_running,
+					 __ATOMIC_SEQ_CST);
+}
+
+int evspec_bpf_attach(struct evspec_bpf *bpf, const struct evspec_open_opts *given,
+		      struct evspec_counters *counters, struct evspec_diag **diag)
+{
+	struct evspec_open_opts opts;
+
+	if (!bpf->object_count)
+		return 0;
+	if (evspec_counters_list(counters) != bpf->expanded)
+		return evs_bpf_fail(diag, EVSPEC_E_BAD_ARGUMENT,
+				    "the counters were not opened on evspec_bpf_list()");
+
+	int error = evs_bpf_copy_opts(&opts, sizeof(opts), given, diag);
+
+	if (!error && !bpf->is_watching)
+		error = evspec_bpf_watch(bpf, &opts, diag);
+	bpf->is_watching = false;
+	for (size_t i = 0; !error && i < bpf->object_count; i++)
+		error = attach_object(bpf, &bpf->objects[i], &opts, counters, diag);
+	if (!error)
+		error = attach_events(bpf, counters, diag);
+	if (!error && bpf->sampler)
+		error = attach_sampler(bpf, counters, diag);
+	bpf->was_attached |= !error;
+	set_running(bpf, !error);
+	return error;
+}
+
+void evspec_bpf_pause(struct evspec_bpf *bpf)
+{
+	set_running(bpf, false);
+}
+
+void evspec_bpf_resume(struct evspec_bpf *bpf)
+{
+	for (size_t i = 0; i < bpf->object_count; i++)
+		if (bpf->objects[i].gate)
+			bpf->objects[i].gate->control->awaits_exec = false;
+	set_running(bpf, bpf->was_attached);
+}
+
+uint64_t evspec_bpf_missed_tasks(const struct evspec_bpf *bpf)
+{
+	uint64_t most = 0;
+
+	for (size_t i = 0; i < bpf->object_count; i++) {
+		const struct evs_gate *gate = bpf->objects[i].gate;
+
+		if (gate && gate->control->missed_tasks > most)
+			most = gate->control->missed_tasks;
+	}
+	return most;
+}

@@ -1,0 +1,170 @@
+/* load.c: give each program of a surveyed object its gate and arguments, and load it. */
+#include "loader.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* Only the pages that the verifier writes are ever used. */
+#define KERNEL_LOG_BYTES (256 << 20)
+
+/* As the kernel's license_is_gpl_compatible(). */
+static bool may_call_gpl_helpers(const struct evs_image *image)
+{
+	static const char *const licences[] = {
+		"GPL",		"GPL v2",	"GPL and additional rights",
+		"Dual BSD/GPL", "Dual MIT/GPL", "Dual MPL/GPL"
+	};
+	size_t section = evs_image_find(image, "license");
+
+	for (size_t i = 0; section && i < EVS_BPF_COUNT(licences); i++)
+		if (!strcmp(image->sections[section].data, licences[i]))
+			return true;
+	return false;
+}
+
+/* The gate calls a helper that only a GPL program may, so another is called by a program of ours.
+ */
+static bool needs_doorman(const struct evs_object *object, const struct evs_program *program)
+{
+	return program->role == EVS_ROLE_EVENT && !may_call_gpl_helpers(&object->image);
+}
+
+static int plan_splice(struct evs_object *object, const struct evs_program *program,
+		       struct evs_splice *splice, struct evspec_diag **diag)
+{
+	const struct evs_section *section = &program->section;
+	bool is_event = program->role == EVS_ROLE_EVENT;
+
+	splice->returns_verdict = is_event || section->kind == EVS_SECTION_NO_TARGET;
+	if (!is_event && program->role != EVS_ROLE_SIDE_EFFECT)
+		return 0;
+
+	int error = object->gate ? 0 : evs_gate_new(&object->gate, diag);
+
+	if (error)
+		return error;
+	splice->prologue = calloc(1, sizeof(*splice->prologue));
+	if (!splice->prologue)
+		return evs_bpf_no_memory(diag);
+	if (!needs_doorman(object, program))
+		evs_gate_emit(splice->prologue, object->gate, is_event);
+	if (section->is_perf_style)
+		evs_fetch_emit(splice->prologue, program->fetches, section->argument_count);
+	return 0;
+}
+
+static int rewrite(struct evspec_bpf *bpf, struct evs_object *object, struct evspec_diag **diag)
+{
+	int error = 0;
+
+	for (size_t i = 0; !error && i < object->program_count; i++)
+		if (object->programs[i].role == EVS_ROLE_EVENT)
+			error = evs_program_place(bpf, &object->programs[i], diag);
+	for (size_t i = 0; !error && i < object->program_count; i++)
+		error = plan_splice(object, &object->programs[i], &object->splices.programs[i],
+				    diag);
+	if (!error)
+		error = evs_legacy_maps_create(&object->legacy, object->spec->path, diag);
+	if (error)
+		return error;
+	evs_legacy_maps_link(&object->legacy, &object->image);
+	return evs_splices_apply(&object->splices, &object->image, diag);
+}
+
+static int hire_doorman(const struct evs_object *object, struct evs_program *program)
+{
+	int slot = 0, fd = bpf_program__fd(program->handle);
+	struct evs_code code = { 0 };
+
+	program->door = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, "evspec_door", sizeof(slot),
+				       sizeof(fd), 1, NULL);
+	if (program->door < 0)
+		return program->door;
+	evs_gate_emit(&code, object->gate, 1);
+	evs_code_map(&code, R2, program->door);
+	evs_code_op_number(&code, BPF_MOV, R3, slot);
+	evs_code_call(&code, BPF_FUNC_tail_call);
+	evs_code_return(&code, 1);
+	program->doorman =
+		evs_code_submit(&code, bpf_program__type(program->handle), "evspec_gate");
+	return program->doorman < 0 ? program->doorman
+				    : bpf_map_update_elem(program->door, &slot, &fd, BPF_ANY);
+}
+
+static int submit(struct evspec_bpf *bpf, struct evs_object *object, char *kernel_log,
+		  struct evspec_diag **diag)
+{
+	int error = evs_object_open(bpf, object, kernel_log, KERNEL_LOG_BYTES, diag);
+
+	if (!error)
+		error = evs_map_terms_set_variables(object, diag);
+	if (error)
+		return error;
+	for (size_t i = 0; i < object->program_count; i++) {
+		const struct evs_program *program = &object->programs[i];
+
+		if (program->section.is_perf_style)
+			bpf_program__set_type(program->handle,
+					      program->section.kind == EVS_SECTION_TRACEPOINT
+						      ? BPF_PROG_TYPE_TRACEPOINT
+						      : BPF_PROG_TYPE_KPROBE);
+	}
+	error = bpf_object__load(object->handle);
+	if (error)
+		return evs_explain_refusal(bpf, object, -error, kernel_log, diag);
+	for (size_t i = 0; i < object->program_count; i++) {
+		struct evs_program *program = &object->programs[i];
+
+		if (needs_doorman(object, program) && (error = hire_doorman(object, program)))
+			return evs_bpf_fail_errno(
+				diag, -error,
+				"keep '%s', which has no GPL licence, to the recorded tasks",
+				program->name);
+	}
+	return evs_maps_list(object, diag);
+}
+
+int evs_object_load(struct evspec_bpf *bpf, struct evs_object *object, struct evspec_diag **diag)
+{
+	char *kernel_log = mmap(NULL, KERNEL_LOG_BYTES, PROT_READ | PROT_WRITE,
+				MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (kernel_log == MAP_FAILED)
+		return evs_bpf_no_memory(diag);
+	evs_libbpf_enter(&bpf->log);
+
+	int error = rewrite(bpf, object, diag);
+
+	if (!error)
+		error = submit(bpf, object, kernel_log, diag);
+	evs_libbpf_leave();
+	munmap(kernel_log, KERNEL_LOG_BYTES);
+	evs_splices_free(&object->splices);
+	evs_image_free(&object->image);
+	return error ? error : evs_map_terms_set_values(object, diag);
+}
+
+void evs_object_free(struct evs_object *object)
+{
+	evs_gate_free(object->gate);
+	for (size_t i = 0; i < object->program_count; i++) {
+		struct evs_program *program = &object->programs[i];
+
+		bpf_link__destroy(program->link);
+		evs_bpf_close(&program->holder);
+		evs_bpf_close(&program->doorman);
+		evs_bpf_close(&program->door);
+		evs_section_free(&program->section);
+		free(program->event_name);
+		free(program->name);
+	}
+	free(object->programs);
+	free(object->maps);
+	bpf_object__close(object->handle);
+	evs_legacy_maps_free(&object->legacy);
+	evs_splices_free(&object->splices);
+	evs_image_free(&object->image);
+}

@@ -1,0 +1,208 @@
+/* splice.c: put instructions around each program of an image, and move what points into them. */
+#include "splice.h"
+
+#include "image_btf.h"
+#include "support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define INSN_SIZE sizeof(struct bpf_insn)
+
+/* The kernel keeps a hit only if the lowest bit of the result is set, so `return 2` would drop it.
+ */
+static const struct bpf_insn epilogue[] = {
+	{ .code = BPF_JMP32 | BPF_JEQ | BPF_K, .dst_reg = R0, .off = 1 },
+	{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = R0, .imm = 1 },
+	{ .code = BPF_JMP | BPF_EXIT },
+};
+
+static bool is_program(const struct evs_image *image, const Elf64_Sym *symbol)
+{
+	return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+	       evs_image_holds_programs(image, symbol->st_shndx);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct evs_splice *a = left, *b = right;
+
+	if (a->section != b->section)
+		return a->section < b->section ? -1 : 1;
+	return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static bool programs_fill_sections(const struct evs_splices *splices, const struct evs_image *image)
+{
+	const struct evs_splice *next = splices->programs, *end = next + splices->count;
+
+	for (size_t section = 0; section < image->count; section++) {
+		uint64_t filled = 0;
+
+		for (; next < end && next->section == section; filled += next++->size)
+			if (next->offset != filled || !next->size || next->size % INSN_SIZE)
+				return false;
+		if (evs_image_holds_programs(image, section) &&
+		    filled != image->sections[section].header.sh_size)
+			return false;
+	}
+	return true;
+}
+
+int evs_splices_find(struct evs_splices *splices, const struct evs_image *image,
+		     struct evspec_diag **diag)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < image->symbol_count; i++)
+		count += is_program(image, &image->symbols[i]);
+	if (count > EVS_MAX_PROGRAMS)
+		return evs_bpf_fail(diag, EVSPEC_E_LIMIT, "%s has more than %d programs",
+				    image->path, EVS_MAX_PROGRAMS);
+	splices->programs = calloc(count + 1, sizeof(*splices->programs));
+	if (!splices->programs)
+		return evs_bpf_no_memory(diag);
+	for (size_t i = 0; i < image->symbol_count; i++) {
+		const Elf64_Sym *symbol = &image->symbols[i];
+
+		if (is_program(image, symbol))
+			splices->programs[splices->count++] = (struct evs_splice){
+				.symbol = i,
+				.section = symbol->st_shndx,
+				.offset = symbol->st_value,
+				.size = symbol->st_size,
+			};
+	}
+	qsort(splices->programs, count, sizeof(*splices->programs), compare_places);
+	if (!programs_fill_sections(splices, image))
+		return evs_image_damaged(image, "its programs overlap or leave gaps", diag);
+	return 0;
+}
+
+static size_t prologue_size(const struct evs_splice *program)
+{
+	return program->prologue ? program->prologue->count * INSN_SIZE : 0;
+}
+
+/* Returns whether any exit now leads to the end. A jump reaches 32,767 instructions. */
+static bool redirect_exits(struct bpf_insn *body, size_t count)
+{
+	bool redirected = false;
+
+	for (size_t i = count > INT16_MAX ? count - INT16_MAX : 0; i < count; i++) {
+		if (body[i].code == (BPF_JMP | BPF_EXIT)) {
+			body[i] =
+				(struct bpf_insn){ .code = BPF_JMP | BPF_JA, .off = count - i - 1 };
+			redirected = true;
+		}
+	}
+	return redirected;
+}
+
+/* Returns the size that it wrote. */
+static size_t write_program(const struct evs_splice *program, const char *old, char *out)
+{
+	size_t size = prologue_size(program);
+	void *body = out + size;
+
+	if (size)
+		memcpy(out, program->prologue->insns, size);
+	memcpy(body, old + program->offset, program->size);
+	size += program->size;
+	if (program->returns_verdict && redirect_exits(body, program->size / INSN_SIZE)) {
+		memcpy(out + size, epilogue, sizeof(epilogue));
+		size += sizeof(epilogue);
+	}
+	return size;
+}
+
+static bool rewrite_section(struct evs_image *image, struct evs_splice *programs, size_t count)
+{
+	struct evs_image_section *section = &image->sections[programs->section];
+	size_t room = section->header.sh_size + 1, size = 0;
+
+	for (size_t i = 0; i < count; i++)
+		room += prologue_size(&programs[i]) + sizeof(epilogue);
+
+	char *code = calloc(room, 1);
+
+	if (!code)
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		Elf64_Sym *symbol = &image->symbols[programs[i].symbol];
+
+		programs[i].new_offset = symbol->st_value = size;
+		symbol->st_size = write_program(&programs[i], section->data, code + size);
+		size += symbol->st_size;
+	}
+	free(section->data);
+	section->data = code;
+	section->header.sh_size = size;
+	return true;
+}
+
+static int compare_with_program(const void *key, const void *element)
+{
+	const struct evs_splice *place = key, *program = element;
+
+	if (place->section == program->section && place->offset - program->offset < program->size)
+		return 0;
+	return compare_places(key, element);
+}
+
+static uint32_t move(const void *user, size_t section, uint32_t offset, bool is_exact)
+{
+	const struct evs_splices *splices = user;
+	const struct evs_splice place = { .section = section, .offset = offset };
+	const struct evs_splice *program = bsearch(&place, splices->programs, splices->count,
+						   sizeof(place), compare_with_program);
+
+	if (!program)
+		return offset;
+	/* The kernel wants a function and a source line at instruction 0. */
+	if (offset == program->offset && !is_exact)
+		return program->new_offset;
+	return program->new_offset + prologue_size(program) + (offset - program->offset);
+}
+
+static void move_references(const struct evs_splices *splices, struct evs_image *image)
+{
+	for (size_t i = 0; i < image->symbol_count; i++) {
+		Elf64_Sym *label = &image->symbols[i];
+
+		if (ELF64_ST_TYPE(label->st_info) == STT_NOTYPE &&
+		    evs_image_holds_programs(image, label->st_shndx))
+			label->st_value = move(splices, label->st_shndx, label->st_value, true);
+	}
+	for (size_t section = 0; section < image->count; section++) {
+		Elf64_Rel *relocations = image->sections[section].data;
+		size_t target = image->sections[section].header.sh_info;
+
+		for (size_t i = 0; i < evs_image_relocation_count(image, section); i++)
+			relocations[i].r_offset =
+				move(splices, target, relocations[i].r_offset, true);
+	}
+}
+
+int evs_splices_apply(struct evs_splices *splices, struct evs_image *image,
+		      struct evspec_diag **diag)
+{
+	struct evs_splice *programs = splices->programs;
+
+	for (size_t first = 0, end = 0; first < splices->count; first = end) {
+		while (end < splices->count && programs[end].section == programs[first].section)
+			end++;
+		if (!rewrite_section(image, programs + first, end - first))
+			return evs_bpf_no_memory(diag);
+	}
+	move_references(splices, image);
+	return evs_image_move_btf(image, move, splices, diag);
+}
+
+void evs_splices_free(struct evs_splices *splices)
+{
+	for (size_t i = 0; i < splices->count; i++)
+		free(splices->programs[i].prologue);
+	free(splices->programs);
+	*splices = (struct evs_splices){ 0 };
+}
