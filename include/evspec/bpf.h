@@ -11,6 +11,7 @@
 #ifndef EVSPEC_BPF_H
 #define EVSPEC_BPF_H
 
+#include <evspec/bpf_filter.h>
 #include <evspec/evspec.h>
 
 EVSPEC_BEGIN_DECLS

@@ -30,7 +30,8 @@ static struct value value_on(const struct dump *dump, size_t cpu)
 {
 	const struct evspec_bpf_map *map = dump->map;
 
-	return (struct value){ map->btf, map->value_type, dump->values + cpu * dump->stride + map->variable_offset,
+	return (struct value){ map->btf, map->value_type,
+			       dump->values + cpu * dump->stride + map->variable_offset,
 			       map->variable_size ? map->variable_size : map->value_size };
 }
 
@@ -41,7 +42,8 @@ static void print_per_cpu(const struct dump *dump)
 	const char *separator = "", *joint = ", ";
 
 	if (value_as_integer(value_on(dump, 0), &part)) {
-		for (size_t cpu = 0; cpu < dump->cpus && value_as_integer(value_on(dump, cpu), &part); cpu++)
+		for (size_t cpu = 0;
+		     cpu < dump->cpus && value_as_integer(value_on(dump, cpu), &part); cpu++)
 			sum = (struct integer){ sum.bits + part.bits, part.is_signed };
 		integer_print(sum, dump->out);
 		separator = " = ";
@@ -60,8 +62,8 @@ static void print_per_cpu(const struct dump *dump)
 static int print_entry(struct dump *dump, const void *key)
 {
 	int error = bpf_map_lookup_elem(dump->map->fd, key, dump->values);
-	bool is_zero = value_is_zero((struct value){ .bytes = dump->values,
-						     .size = dump->stride * (dump->cpus ? dump->cpus : 1) });
+	bool is_zero = value_is_zero((struct value){
+		.bytes = dump->values, .size = dump->stride * (dump->cpus ? dump->cpus : 1) });
 
 	if (error || (dump->is_array && is_zero))
 		return error == -ENOENT ? 0 : error;
@@ -98,7 +100,8 @@ static int print_keyed_entries(struct dump *dump)
 
 	do {
 		keys = grow_for_one(keys, count, size);
-		error = bpf_map_get_next_key(map->fd, count ? keys + (count - 1) * size : NULL, keys + count * size);
+		error = bpf_map_get_next_key(map->fd, count ? keys + (count - 1) * size : NULL,
+					     keys + count * size);
 	} while (!error && ++count < map->max_entries);
 	error = error == -ENOENT ? 0 : error;
 	qsort_r(keys, count, size, compare_keys, (void *)map);
@@ -144,8 +147,9 @@ static bool learn_layout(struct dump *dump)
 	dump->is_array = type == BPF_MAP_TYPE_ARRAY || type == BPF_MAP_TYPE_PERCPU_ARRAY;
 	dump->cpus = is_per_cpu ? (size_t)libbpf_num_possible_cpus() : 0;
 	dump->stride = ((size_t)dump->map->value_size + 7) / 8 * 8;
-	return is_per_cpu || dump->is_array || type == BPF_MAP_TYPE_HASH || type == BPF_MAP_TYPE_LRU_HASH ||
-	       type == BPF_MAP_TYPE_LPM_TRIE || type == BPF_MAP_TYPE_STACK_TRACE;
+	return is_per_cpu || dump->is_array || type == BPF_MAP_TYPE_HASH ||
+	       type == BPF_MAP_TYPE_LRU_HASH || type == BPF_MAP_TYPE_LPM_TRIE ||
+	       type == BPF_MAP_TYPE_STACK_TRACE;
 }
 
 int dump_map(const struct evspec_bpf_map *map, const char *path, FILE *out)

@@ -1,6 +1,7 @@
 /* bpf_janitor.c: a child that removes our probes if we end without doing so. */
 #include "events/bpf_janitor.h"
 
+#include <errno.h>
 #include <evspec/bpf.h>
 #include <poll.h>
 #include <signal.h>

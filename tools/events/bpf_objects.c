@@ -40,7 +40,8 @@ int bpf_objects_add_clang_words(struct bpf_objects *objects, const char *text)
 	for (const char *rest = text; *(rest += strspn(rest, SPACES));) {
 		char *word = xstrdup(rest);
 
-		objects->clang_words = xreallocarray(objects->clang_words, objects->clang_word_count + 2, sizeof(word));
+		objects->clang_words = xreallocarray(objects->clang_words,
+						     objects->clang_word_count + 2, sizeof(word));
 		objects->clang_words[objects->clang_word_count++] = word;
 		objects->clang_words[objects->clang_word_count] = NULL;
 		rest = copy_word(rest, word);
@@ -54,7 +55,8 @@ static void show_new_notes(struct bpf_objects *objects)
 {
 	const struct evspec_diag *remark;
 
-	for (; (remark = evspec_bpf_note(objects->bpf, objects->notes_shown)); objects->notes_shown++)
+	for (; (remark = evspec_bpf_note(objects->bpf, objects->notes_shown));
+	     objects->notes_shown++)
 		show_diag(remark);
 }
 
@@ -70,8 +72,9 @@ static void mount_tracefs(struct evspec_ctx *ctx)
 
 int bpf_objects_load(struct bpf_objects *objects, const struct evspec_list *list)
 {
-	EVSPEC_OPTS(evspec_bpf_opts, opts, .flags = EVSPEC_BPF_COMPILE, .compiler = objects->clang_path,
-		    .compiler_args = (const char *const *)objects->clang_words, .environment = environ);
+	EVSPEC_OPTS(
+		evspec_bpf_opts, opts, .flags = EVSPEC_BPF_COMPILE, .compiler = objects->clang_path,
+		.compiler_args = (const char *const *)objects->clang_words, .environment = environ);
 	struct evspec_diag *diag;
 
 	if (verbosity > 0)
@@ -159,8 +162,12 @@ int bpf_objects_finish(struct bpf_objects *objects)
 		warning("%" PRIu64 " tasks could not be followed: the BPF programs did not run for "
 			"them, and all their hits were kept",
 			missed);
-	for (size_t i = 0; objects->dumps_maps && !status && (map = evspec_bpf_map(objects->bpf, i)); i++)
-		status = dump_map(map, evspec_list_object(list, 1) ? evspec_list_object(list, map->object)->path : NULL,
+	for (size_t i = 0;
+	     objects->dumps_maps && !status && (map = evspec_bpf_map(objects->bpf, i)); i++)
+		status = dump_map(map,
+				  evspec_list_object(list, 1)
+					  ? evspec_list_object(list, map->object)->path
+					  : NULL,
 				  objects->out);
 	fflush(objects->out);
 	return status;

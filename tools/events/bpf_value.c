@@ -27,7 +27,8 @@ static bool is_big_endian(void)
 	return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 }
 
-static struct integer read_bits(const unsigned char *bytes, size_t first, size_t count, bool is_signed)
+static struct integer read_bits(const unsigned char *bytes, size_t first, size_t count,
+				bool is_signed)
 {
 	uint64_t bits = 0;
 
@@ -44,19 +45,22 @@ static struct integer read_bits(const unsigned char *bytes, size_t first, size_t
 
 static bool has_sign(const struct btf_type *type)
 {
-	return btf_is_int(type) ? btf_int_encoding(type) & BTF_INT_SIGNED : btf_is_any_enum(type) && btf_kflag(type);
+	return btf_is_int(type) ? btf_int_encoding(type) & BTF_INT_SIGNED
+				: btf_is_any_enum(type) && btf_kflag(type);
 }
 
 bool value_is_zero(struct value value)
 {
-	return !value.size || (!value.bytes[0] && !memcmp(value.bytes, value.bytes + 1, value.size - 1));
+	return !value.size ||
+	       (!value.bytes[0] && !memcmp(value.bytes, value.bytes + 1, value.size - 1));
 }
 
 bool value_as_integer(struct value value, struct integer *integer)
 {
 	const struct btf_type *type = type_of(value);
 
-	if ((type && !btf_is_int(type)) || value.size > sizeof(uint64_t) || (value.size & (value.size - 1)))
+	if ((type && !btf_is_int(type)) || value.size > sizeof(uint64_t) ||
+	    (value.size & (value.size - 1)))
 		return false;
 	*integer = read_bits(value.bytes, 0, 8 * value.size, type && has_sign(type));
 	return true;
@@ -76,7 +80,8 @@ static void print_enum(struct value value, const struct btf_type *type, FILE *ou
 
 	for (size_t i = 0; btf_is_enum(type) && i < btf_vlen(type); i++) {
 		if ((uint32_t)btf_enum(type)[i].val == (uint32_t)integer.bits) {
-			put_printable(btf__name_by_offset(value.btf, btf_enum(type)[i].name_off), out);
+			put_printable(btf__name_by_offset(value.btf, btf_enum(type)[i].name_off),
+				      out);
 			return;
 		}
 	}
@@ -89,12 +94,14 @@ static bool is_text(struct value array, struct value element)
 	size_t length = strnlen((const char *)array.bytes, array.size);
 
 	return type && !strcmp(btf__name_by_offset(array.btf, type->name_off), "char") &&
-	       value_is_zero((struct value){ .bytes = array.bytes + length, .size = array.size - length });
+	       value_is_zero((struct value){ .bytes = array.bytes + length,
+					     .size = array.size - length });
 }
 
 static void print_array(struct value value, const struct btf_array *array, int depth, FILE *out)
 {
-	struct value element = { value.btf, array->type, value.bytes, array->nelems ? value.size / array->nelems : 0 };
+	struct value element = { value.btf, array->type, value.bytes,
+				 array->nelems ? value.size / array->nelems : 0 };
 
 	if (is_text(value, element)) {
 		char *text = xasprintf("\"%.*s\"", (int)value.size, (const char *)value.bytes);
@@ -111,7 +118,8 @@ static void print_array(struct value value, const struct btf_array *array, int d
 	fputc(']', out);
 }
 
-static void print_member(struct value parent, const struct btf_type *type, uint32_t i, int depth, FILE *out)
+static void print_member(struct value parent, const struct btf_type *type, uint32_t i, int depth,
+			 FILE *out)
 {
 	const struct btf_member *member = &btf_members(type)[i];
 	size_t first = btf_member_bit_offset(type, i), bitfield = btf_member_bitfield_size(type, i);
@@ -125,7 +133,9 @@ static void print_member(struct value parent, const struct btf_type *type, uint3
 	if (size < 0 || first + (bitfield ? bitfield : 8 * value.size) > 8 * parent.size) {
 		fputc('?', out);
 	} else if (bitfield) {
-		integer_print(read_bits(parent.bytes, first, bitfield, type_of(value) && has_sign(type_of(value))), out);
+		integer_print(read_bits(parent.bytes, first, bitfield,
+					type_of(value) && has_sign(type_of(value))),
+			      out);
 	} else {
 		value.bytes += first / 8;
 		print_at_depth(value, depth + 1, out);
@@ -154,7 +164,8 @@ static void print_at_depth(struct value value, int depth, FILE *out)
 		fputc('}', out);
 	} else {
 		for (size_t i = 0; i < value.size; i++)
-			fprintf(out, "%s%02x%s", i ? " " : "<", value.bytes[i], i + 1 == value.size ? ">" : "");
+			fprintf(out, "%s%02x%s", i ? " " : "<", value.bytes[i],
+				i + 1 == value.size ? ">" : "");
 	}
 }
 

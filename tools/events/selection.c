@@ -4,21 +4,36 @@
 #include "common/machine.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "events/bpf_objects.h"
+#include "events/filters.h"
 
-enum { OPTION_FILTER = 1024, OPTION_TABLES };
+enum {
+	OPTION_FILTER = 1024,
+	OPTION_TABLES,
+	OPTION_CLANG_PATH,
+	OPTION_CLANG_OPT,
+	OPTION_DUMP_MAPS,
+	OPTION_SHOW_PRINTK,
+};
 
 struct selection {
-	enum selection_use use;
 	const char **specs;
 	size_t spec_count;
 	const char *tables;
 	struct evspec_ctx *ctx;
 	struct evspec_list *resolved;
+	struct bpf_objects objects;
+	struct filters *filters;
 };
 
 static const struct option_row rows[] = {
-	{ 'e', "event", "SPEC", "the events; may be repeated" },
+	{ 'e', "event", "SPEC", "the events, or a BPF program's .c or .o file; may be repeated" },
+	{ OPTION_FILTER, "filter", "EXPR", "keep only the matching hits of the -e before it" },
 	{ OPTION_TABLES, "tables", "FILE", "the vendor tables; '' for none" },
+	{ OPTION_CLANG_PATH, "clang-path", "FILE", "the compiler for .c files" },
+	{ OPTION_CLANG_OPT, "clang-opt", "WORDS", "more options for it; may be repeated" },
+	{ OPTION_DUMP_MAPS, "dump-maps", NULL, "print the BPF maps and variables at the end" },
+	{ OPTION_SHOW_PRINTK, "show-printk", NULL, "print the lines of bpf_printk()" },
 	{ 0 },
 };
 
@@ -26,7 +41,8 @@ struct selection *selection_new(enum selection_use use)
 {
 	struct selection *selection = xcalloc(1, sizeof(*selection));
 
-	selection->use = use;
+	selection->filters = filters_new(use);
+	selection->objects.out = stdout;
 	return selection;
 }
 
@@ -34,6 +50,8 @@ void selection_free(struct selection *selection)
 {
 	if (!selection)
 		return;
+	filters_free(selection->filters);
+	bpf_objects_free(&selection->objects);
 	evspec_list_free(selection->resolved);
 	evspec_ctx_unref(selection->ctx);
 	free(selection->specs);
@@ -44,11 +62,27 @@ static int take_option(void *state, int key, const char *argument)
 {
 	struct selection *selection = state;
 
-	if (key == 'e')
-		selection_add(selection, argument);
-	else
+	switch (key) {
+	case OPTION_FILTER:
+		return filters_add(selection->filters, selection->spec_count, argument);
+	case OPTION_TABLES:
 		selection->tables = argument;
-	return 0;
+		return 0;
+	case OPTION_CLANG_PATH:
+		selection->objects.clang_path = argument;
+		return 0;
+	case OPTION_CLANG_OPT:
+		return bpf_objects_add_clang_words(&selection->objects, argument);
+	case OPTION_DUMP_MAPS:
+		selection->objects.dumps_maps = true;
+		return 0;
+	case OPTION_SHOW_PRINTK:
+		selection->objects.shows_printk = true;
+		return 0;
+	default:
+		selection_add(selection, argument);
+		return 0;
+	}
 }
 
 struct option_table selection_options(struct selection *selection)
@@ -66,6 +100,30 @@ void selection_add(struct selection *selection, const char *spec)
 	APPEND(selection->specs, selection->spec_count) = spec;
 }
 
+void selection_divert_output(struct selection *selection)
+{
+	selection->objects.out = stderr;
+}
+
+static int refuse_filter_beside_program(const struct selection *selection)
+{
+	const struct evspec_event *event;
+	struct evspec_diag *diag;
+
+	for (size_t i = 0; (event = evspec_list_get(selection_list(selection), i)); i++) {
+		if (!filters_cover(selection->filters, i) ||
+		    !evspec_bpf_claims(selection->objects.bpf, i))
+			continue;
+		evspec_diag_new(&diag, EVSPEC_E_CONFLICT, evspec_event_text(event),
+				evspec_event_span(event),
+				"this event cannot have both a --filter and a perf_event program");
+		evspec_diag_set_hint(&diag, "the kernel gives an event one program: make the "
+					    "filter's test in yours");
+		return fail_with_diag(diag);
+	}
+	return 0;
+}
+
 int selection_prepare(struct selection *selection)
 {
 	const struct evspec_diag *remark;
@@ -75,48 +133,56 @@ int selection_prepare(struct selection *selection)
 	    machine_resolve(selection->ctx, selection->specs, selection->spec_count, 0,
 			    &selection->resolved, &diag))
 		return fail_with_diag(diag);
-	if (evspec_list_object(selection->resolved, 0))
-		return fail("this build cannot load BPF objects");
+
+	int status = bpf_objects_load(&selection->objects, selection->resolved);
+
+	if (status)
+		return status;
 	for (size_t i = 0; (remark = evspec_list_note(selection_list(selection), i)); i++)
 		show_diag(remark);
-	return 0;
+	status = filters_prepare(selection->filters, selection_list(selection));
+	return status ? status : refuse_filter_beside_program(selection);
 }
 
 const struct evspec_list *selection_list(const struct selection *selection)
 {
-	return selection->resolved;
+	return evspec_bpf_list(selection->objects.bpf);
+}
+
+int selection_watch(struct selection *selection, const struct evspec_open_opts *opts)
+{
+	return bpf_objects_watch(&selection->objects, opts);
 }
 
 void selection_adjust(const struct selection *selection, size_t event, struct perf_event_attr *attr)
 {
-	(void)selection, (void)event, (void)attr;
+	filters_adjust(selection->filters, event, attr);
 }
 
 int selection_attach(struct selection *selection, const struct evspec_open_opts *opts,
 		     struct evspec_counters *counters)
 {
-	(void)selection, (void)opts, (void)counters;
-	return 0;
-}
+	int status = filters_attach(selection->filters, opts, counters);
 
-void selection_tick(struct selection *selection)
-{
-	(void)selection;
-}
-
-int selection_finish(struct selection *selection)
-{
-	(void)selection;
-	return 0;
-}
-
-int selection_watch(struct selection *selection, const struct evspec_open_opts *opts)
-{
-	(void)selection, (void)opts;
-	return 0;
+	return status ? status : bpf_objects_attach(&selection->objects, opts, counters);
 }
 
 void selection_set_running(struct selection *selection, bool running)
 {
-	(void)selection, (void)running;
+	if (running)
+		evspec_bpf_resume(selection->objects.bpf);
+	else
+		evspec_bpf_pause(selection->objects.bpf);
+}
+
+void selection_tick(struct selection *selection)
+{
+	bpf_objects_tick(&selection->objects);
+}
+
+int selection_finish(struct selection *selection)
+{
+	int status = bpf_objects_finish(&selection->objects);
+
+	return status ? status : filters_finish(selection->filters);
 }

@@ -21,6 +21,8 @@ struct option_table selection_options(struct selection *selection);
 bool selection_is_empty(const struct selection *selection);
 /* As one more -e. The text must outlive the selection. */
 void selection_add(struct selection *selection, const char *spec);
+/* Prints maps and printk lines to standard error, since standard output carries data. */
+void selection_divert_output(struct selection *selection);
 
 /* Resolves the specs, parses the filters, loads the BPF objects and shows the notes. It comes
  * before the workload is forked and before any output is touched. */

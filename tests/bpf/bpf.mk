@@ -1,0 +1,26 @@
+# The BPF programs that the tests load. They are compiled here, since clang is slow in a guest.
+
+CHECK_PACKAGES += busybox
+
+BPF_TEST_DIR     := $(BUILD)/tests/bpf
+BPF_TEST_SOURCES := $(wildcard tests/bpf/*.bpf.c Documentation/examples/*.bpf.c)
+BPF_TEST_OBJECTS := $(patsubst %.bpf.c,$(BPF_TEST_DIR)/%.o,$(notdir $(BPF_TEST_SOURCES))) \
+	$(BPF_TEST_DIR)/legacy_bare.o
+BPF_TEST_COMPILE = mkdir -p $(@D) && $(CLANG) -target bpf -O2 -Wall -Werror \
+	-idirafter /usr/include/$(shell $(CLANG) -print-multiarch) $(call pkg_cflags,libbpf) -c -o $@ $<
+
+$(BPF_TEST_DIR)/%.o: tests/bpf/%.bpf.c tests/bpf/prelude.h | needs
+	$(call say,CLANG)$(BPF_TEST_COMPILE) -g
+
+$(BPF_TEST_DIR)/%.o: Documentation/examples/%.bpf.c | needs
+	$(call say,CLANG)$(BPF_TEST_COMPILE) -g
+
+# With no BTF.
+$(BPF_TEST_DIR)/legacy_bare.o: tests/bpf/legacy.bpf.c tests/bpf/prelude.h | needs
+	$(call say,CLANG)$(BPF_TEST_COMPILE)
+
+$(BPF_TEST_DIR)/tracer: $(BUILD)/obj/Documentation/examples/tracer.o $(BUILD)/libevspec.a
+	@mkdir -p $(@D)
+	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call pkg_libs,libbpf)
+
+check-build: $(BPF_TEST_OBJECTS) $(BPF_TEST_DIR)/tracer
