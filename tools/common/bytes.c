@@ -6,6 +6,7 @@
 #include <evspec/diag.h>
 
 #define DIGITS_MAX 20
+#define PAD_STEP   16
 
 void bytes_grow(struct bytes *bytes, size_t more)
 {
@@ -13,17 +14,35 @@ void bytes_grow(struct bytes *bytes, size_t more)
 	bytes->data = xreallocarray(bytes->data, bytes->capacity, 1);
 }
 
-void bytes_add_padded(struct bytes *bytes, const char *text, size_t length, size_t width, char pad)
+/* Adds a field for `length` characters, and returns its end, to be filled backwards. */
+static inline char *add_field(struct bytes *bytes, size_t length, size_t width, char pad)
 {
-	if (length < width) {
-		memset(bytes_room(bytes, width), pad, width - length);
-		bytes->size += width - length;
-	}
-	bytes_add(bytes, text, length);
+	size_t size = length < width ? width : length;
+	char *start = bytes_room(bytes, size + PAD_STEP);
+
+	/* A memset() of fixed size is one instruction. */
+	for (size_t i = 0; i < size - length; i += PAD_STEP)
+		memset(start + i, pad, PAD_STEP);
+	bytes->size += size;
+	return start + size;
 }
 
-/* Writes backwards from `end`, and returns the first digit. */
-static char *decimal_digits(uint64_t number, char *end)
+void bytes_add_padded(struct bytes *bytes, const char *text, size_t length, size_t width, char pad)
+{
+	memcpy(add_field(bytes, length, width, pad) - length, text, length);
+}
+
+static size_t decimal_length(uint64_t number)
+{
+	size_t length = 1;
+
+	for (uint64_t limit = 10; length < DIGITS_MAX && number >= limit; limit *= 10)
+		length++;
+	return length;
+}
+
+/* Returns the first digit. */
+static char *fill_decimal(char *end, uint64_t number)
 {
 	do
 		*--end = (char)('0' + number % 10);
@@ -33,34 +52,27 @@ static char *decimal_digits(uint64_t number, char *end)
 
 void bytes_add_decimal(struct bytes *bytes, uint64_t number, size_t width, char pad)
 {
-	char digits[DIGITS_MAX];
-	char *end = digits + sizeof(digits);
-	char *start = decimal_digits(number, end);
-
-	bytes_add_padded(bytes, start, end - start, width, pad);
+	fill_decimal(add_field(bytes, decimal_length(number), width, pad), number);
 }
 
 void bytes_add_signed(struct bytes *bytes, int64_t number, size_t width)
 {
-	char digits[DIGITS_MAX];
-	char *end = digits + sizeof(digits);
-	char *start = decimal_digits(number < 0 ? -(uint64_t)number : (uint64_t)number, end);
+	uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
+	char *end = add_field(bytes, decimal_length(size) + (number < 0), width, ' ');
+	char *start = fill_decimal(end, size);
 
 	if (number < 0)
-		*--start = '-';
-	bytes_add_padded(bytes, start, end - start, width, ' ');
+		start[-1] = '-';
 }
 
 void bytes_add_hex(struct bytes *bytes, uint64_t number, size_t width, char pad)
 {
-	char digits[DIGITS_MAX];
-	char *end = digits + sizeof(digits);
-	char *start = end;
+	size_t bits = 64 - __builtin_clzll(number | 1);
+	char *end = add_field(bytes, (bits + 3) / 4, width, pad);
 
 	do
-		*--start = "0123456789abcdef"[number % 16];
+		*--end = "0123456789abcdef"[number % 16];
 	while (number /= 16);
-	bytes_add_padded(bytes, start, end - start, width, pad);
 }
 
 void bytes_add_printable(struct bytes *bytes, const char *text)

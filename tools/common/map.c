@@ -9,14 +9,14 @@
 
 static size_t home_of(const struct map *map, uint64_t a, uint64_t b)
 {
-	uint64_t hash = (a ^ (a >> 32)) * UINT64_C(0x9e3779b97f4a7c15) + b;
+	uint64_t hash = a * UINT64_C(0x9e3779b97f4a7c15) + b * UINT64_C(0xd6e8feb86659fd93);
 
-	hash = (hash ^ (hash >> 32)) * UINT64_C(0xd6e8feb86659fd93);
-	return (hash ^ (hash >> 32)) & (map->capacity - 1);
+	/* Only the top bits of a product depend on all of the key. */
+	return hash >> (__builtin_clzll(map->capacity) + 1);
 }
 
 /* The key's slot, or the free one where it belongs. */
-static struct map_slot *find_slot(const struct map *map, uint64_t a, uint64_t b)
+static inline struct map_slot *find_slot(const struct map *map, uint64_t a, uint64_t b)
 {
 	size_t i = home_of(map, a, b);
 

@@ -92,6 +92,7 @@ static bool names_an_event(const char *name)
 static bool is_users_label(const struct recording *recording, const char *name)
 {
 	const char *at = recording->command_line;
+	size_t length = strcspn(name, ":"); /* the recorder may have added modifiers */
 
 	while (at && (at = strstr(at, "name"))) {
 		at += strlen("name");
@@ -99,7 +100,7 @@ static bool is_users_label(const struct recording *recording, const char *name)
 		if (*at != '=')
 			continue;
 		at += strspn(at, "= '\"");
-		if (starts_with(at, name) && strchr(",/ '\"", at[strlen(name)]))
+		if (!strncmp(at, name, length) && strchr(",/: '\"", at[length]))
 			return true;
 	}
 	return false;

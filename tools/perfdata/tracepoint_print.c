@@ -5,11 +5,6 @@
 
 #include <stdlib.h>
 
-static bool is_number_size(size_t size)
-{
-	return size == 1 || size == 2 || size == 4 || size == 8;
-}
-
 uint64_t field_number(const struct field *field, size_t i)
 {
 	union {
@@ -31,8 +26,7 @@ uint64_t field_number(const struct field *field, size_t i)
 	return (number ^ sign) - sign;
 }
 
-/* Where a field's value lies. The result has overrun if that is outside the sample. */
-static struct cursor locate(const struct tep_format_field *format, const char *raw, size_t size)
+struct cursor field_locate(const struct tep_format_field *format, const char *raw, size_t size)
 {
 	struct cursor sample = { raw, size, false };
 	uint64_t offset = (unsigned int)format->offset;
@@ -97,7 +91,7 @@ void tracepoint_each_field(const struct tracepoint *tracepoint, const char *raw,
 {
 	for (const struct tep_format_field *format = tracepoint->event->format.fields; format;
 	     format = format->next) {
-		struct cursor value = locate(format, raw, size);
+		struct cursor value = field_locate(format, raw, size);
 
 		if (!value.overrun) {
 			struct field field = describe(format, value);
@@ -147,10 +141,10 @@ static bool is_safe_to_print(const struct tracepoint *tracepoint, const char *ra
 {
 	for (const struct tep_format_field *format = tracepoint->event->format.fields; format;
 	     format = format->next)
-		if (locate(format, raw, size).overrun)
+		if (field_locate(format, raw, size).overrun)
 			return false;
 	for (size_t i = 0; i < tracepoint->length_count; i++) {
-		struct cursor value = locate(tracepoint->lengths[i], raw, size);
+		struct cursor value = field_locate(tracepoint->lengths[i], raw, size);
 		struct field length = { .data = value.at, .number_size = value.left };
 
 		if (!is_number_size(value.left) || field_number(&length, 0) > size)
@@ -183,6 +177,8 @@ void tracepoint_print(struct tracepoint *tracepoint, const char *raw, size_t siz
 	struct trace_seq *printed = &tracepoint->all->printed;
 	size_t start = out->size;
 
+	if (tracepoint_print_plain(tracepoint, raw, size, out))
+		return;
 	if (tracepoint->has_print_format && is_safe_to_print(tracepoint, raw, size) &&
 	    tracepoint_run_print_format(tracepoint->all, tracepoint->event, raw, size)) {
 		while (printed->len && printed->buffer[printed->len - 1] == '\n')

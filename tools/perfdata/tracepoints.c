@@ -100,6 +100,7 @@ static void free_tracepoint(void *value)
 
 	free(tracepoint->name);
 	free(tracepoint->lengths);
+	free(tracepoint->steps);
 	free(tracepoint);
 }
 
@@ -282,5 +283,7 @@ bool tracepoint_can_decode(struct tracepoint *tracepoint)
 	}
 	for (struct tep_print_arg *arg = tracepoint->event->print_fmt.args; arg; arg = arg->next)
 		find_lengths(tracepoint, arg, false);
+	if (tracepoint->has_print_format)
+		tracepoint_plan_plain(tracepoint);
 	return true;
 }

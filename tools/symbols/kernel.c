@@ -189,14 +189,16 @@ static bool read_saved_by_id(struct dsos *dsos)
 }
 
 /* perf ends the kernel's mapping at one of these symbols, which few other builds would share. */
-static bool ends_where_recorded(const struct kernel *kernel)
+static bool ends_where_recorded(const struct kernel *kernel, bool has_release)
 {
 	static const char *const ends[] = { "_etext", "_edata", "_end" };
+	const struct symtab *symtab = &kernel->dso->symtab;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
-		if (symtab_address_of(&kernel->dso->symtab, ends[i]) == kernel->end)
+		if (symtab_address_of(symtab, ends[i]) == kernel->end)
 			return true;
-	return kernel->end == UINT64_MAX;
+	/* Or it runs on to the modules, and says nothing; then the release has to. */
+	return has_release && kernel->end > symtab->symbols[symtab->count - 1].start;
 }
 
 /* Returns false if the recording's kernel is not known to be the one that runs. */
@@ -212,7 +214,8 @@ static bool read_running(struct dsos *dsos)
 		return true;
 	}
 	kernel->modules_are = MODULES_RUNNING;
-	if (sameness > 0 || (!kernel->dso->bias && ends_where_recorded(kernel)))
+	if (sameness > 0 ||
+	    (!kernel->dso->bias && ends_where_recorded(kernel, dsos->recording->kernel_release)))
 		return true;
 	forget_symbols(kernel);
 	return false;
