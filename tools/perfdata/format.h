@@ -48,6 +48,9 @@ struct perfdata_pipe_header {
 #define PERFDATA_STRING_ALIGN 64
 
 enum perfdata_feature {
+	/* Our writer leaves earlier feature tables among the records. This row makes one pass for a
+	 * record: it holds a record's header that spans the table, then the table's feature bits.
+	 */
 	PERFDATA_FEATURE_RESERVED = 0,
 	PERFDATA_FEATURE_TRACING_DATA = 1, /* see PERFDATA_TRACING_MAGIC */
 	PERFDATA_FEATURE_BUILD_ID = 2,	   /* perfdata_build_id records, back to back */

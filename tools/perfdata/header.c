@@ -100,17 +100,13 @@ static int read_feature(struct stream *stream, unsigned int feature, struct perf
 	return 0;
 }
 
-static bool has_feature(const struct perfdata_header *header, unsigned int feature)
+/* No feature that we read has a bit beyond the first word. */
+static int read_features(struct stream *stream, uint64_t features, uint64_t table)
 {
-	return header->features[feature / 64] >> feature % 64 & 1;
-}
+	struct perfdata_section row = { table, sizeof(row) };
 
-static int read_features(struct stream *stream, const struct perfdata_header *header)
-{
-	struct perfdata_section row = { header->data.offset + header->data.size, sizeof(row) };
-
-	for (unsigned int feature = 0; feature < PERFDATA_FEATURE_BITS; feature++) {
-		if (!has_feature(header, feature))
+	for (unsigned int feature = 0; features; feature++, features >>= 1) {
+		if (!(features & 1))
 			continue;
 		/* The reserved feature's row is no section while a recording is being written. */
 		if (feature != PERFDATA_FEATURE_RESERVED && read_feature(stream, feature, row))
@@ -118,6 +114,26 @@ static int read_features(struct stream *stream, const struct perfdata_header *he
 		row.offset += sizeof(row);
 	}
 	return 0;
+}
+
+/* A file that was cut short has lost its feature table, but ours hold an earlier one. */
+static int read_early_features(struct stream *stream, uint64_t data)
+{
+	struct {
+		struct perf_event_header first, table;
+		uint64_t features;
+	} start;
+
+	input_seek(&stream->input, data, stream->file_size);
+	if (!input_peek(&stream->input, sizeof(start)))
+		return 0;
+	memcpy(&start, input_peek(&stream->input, sizeof(start)), sizeof(start));
+	if (start.first.type != PERFDATA_RECORD_FINISHED_ROUND ||
+	    start.first.size != sizeof(start.first) || start.table.type < PERFDATA_RECORD_FIRST ||
+	    start.table.size !=
+		    __builtin_popcountll(start.features) * sizeof(struct perfdata_section))
+		return 0;
+	return read_features(stream, start.features, data + sizeof(start.first));
 }
 
 /* The file form keeps its features at the end, so one that comes through a pipe is saved first. */
@@ -173,7 +189,7 @@ static int read_file_form(struct stream *stream)
 	if (header.data.offset < sizeof(header) || header.data.offset > stream->file_size)
 		return recording_damaged(stream->recording, offsetof(struct perfdata_header, data),
 					 "the records lie outside the file");
-	if (has_feature(&header, PERFDATA_FEATURE_DIR_FORMAT) && !stream->parts.gl_pathc)
+	if (header.features[0] >> PERFDATA_FEATURE_DIR_FORMAT & 1 && !stream->parts.gl_pathc)
 		warning("%s is one file of a folder, and the samples are in the others",
 			stream->recording->name);
 
@@ -181,7 +197,9 @@ static int read_file_form(struct stream *stream)
 	stream->cut_short = !is_inside(stream, header.data);
 	if (stream->unfinished || stream->cut_short)
 		header.data.size = stream->file_size - header.data.offset;
-	else if (read_features(stream, &header))
+	else if (read_features(stream, header.features[0], header.data.offset + header.data.size))
+		return -1;
+	if (stream->cut_short && read_early_features(stream, header.data.offset))
 		return -1;
 	input_seek(&stream->input, header.data.offset, header.data.offset + header.data.size);
 	return 0;

@@ -1,0 +1,72 @@
+/* fuzz_perfdata.c: any bytes as a recording, through script and report in each of their forms. */
+#include "commands.h"
+#include "common/memory.h"
+
+#include <getopt.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static const struct {
+	int (*run)(int argc, char **argv);
+	char *option;
+} commands[] = {
+	{ cmd_script, "--show-lost-events" },
+	{ cmd_script, "--json" },
+	{ cmd_script, "-F+misc,+pid,+ip,+sym" },
+	{ cmd_report, "--sort=pid,dso,symbol" },
+	{ cmd_report, "--folded" },
+	{ cmd_report, "--flamegraph=-" },
+	{ cmd_report, "--pprof=-" },
+};
+
+static const char kallsyms[] = "ffffffff81000000 T _text\n"
+			       "ffffffff81400000 t middle\n"
+			       "ffffffff83000000 T _etext\n"
+			       "ffffffffc0000000 t inside\t[module]\n";
+
+static char *path_of(int fd, const void *data, size_t size)
+{
+	if (fd < 0 || ftruncate(fd, 0) || pwrite(fd, data, size, 0) != (ssize_t)size)
+		abort();
+	return xasprintf("/proc/self/fd/%d", fd);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static char *kallsyms_path;
+	static FILE *nowhere;
+	static int fd;
+
+	if (!kallsyms_path) {
+		kallsyms_path = path_of(memfd_create("kallsyms", 0), kallsyms, strlen(kallsyms));
+		fd = memfd_create("recording", 0);
+		nowhere = allocated(fopen("/dev/null", "w"));
+	}
+
+	char *path = path_of(fd, data, size);
+	size_t which = size ? data[size - 1] % ARRAY_SIZE(commands) : 0;
+	/* With this symfs, no path in the input leads to a file. */
+	char *argv[] = { "fuzz",
+			 "-i",
+			 path,
+			 "--symfs=/dev/null",
+			 "--kallsyms",
+			 kallsyms_path,
+			 commands[which].option,
+			 NULL };
+	FILE *out = stdout, *errors = stderr;
+
+	stdout = stderr = nowhere;
+	optind = 0;
+	commands[which].run(ARRAY_SIZE(argv) - 1, argv);
+	stdout = out;
+	stderr = errors;
+	free(path);
+	return 0;
+}
