@@ -167,8 +167,7 @@ static void take_unchosen(void *state, const struct sample *sample)
 {
 	struct report *report = state;
 
-	tally_add(&profile_count_of(&report->profile, sample->event)->unchosen,
-		  (struct tally){ 1, sample->period });
+	tally_add(&profile_count_of(&report->profile, sample->event)->unchosen, tally_of(sample));
 }
 
 /* With `exactly` false, "cycles" also names "cycles:u" and "cycles/period=9/". */

@@ -1,18 +1,27 @@
 /* workload.c: half a second of varied work, so that a profile has something to show.
  *
- *	cc -O1 -g -fno-omit-frame-pointer -o workload workload.c
+ *	cc -O0 -g -o workload workload.c
  *	evsel-tool record -g ./workload
  *	evsel-tool report --flamegraph workload.svg
+ *
+ * Unoptimized, each function keeps the frame pointer that `record -g` follows.
  */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Keeps each function a frame of its own. */
 #define FRAME __attribute__((noinline)) static
 
-enum { TEXT_SIZE = 1 << 20, WORDS_MAX = 1 << 14, BUCKETS = 1 << 16, SIEVE_SIZE = 1 << 21 };
+enum {
+	TEXT_SIZE = 1 << 20,
+	PIECE_SIZE = 1 << 6,
+	WORDS_MAX = 1 << 14,
+	BUCKETS = 1 << 16,
+	SIEVE_SIZE = 1 << 20,
+};
 
 static uint32_t seed = 1;
 static uint32_t counts[BUCKETS];
@@ -52,6 +61,20 @@ FRAME void count_words(const char *text)
 	}
 }
 
+/* Some work for the kernel. */
+FRAME void copy_through_pipe(char *text)
+{
+	int ends[2];
+
+	if (pipe(ends))
+		exit(EXIT_FAILURE);
+	for (char *piece = text; piece < text + TEXT_SIZE; piece += PIECE_SIZE)
+		if (write(ends[1], piece, PIECE_SIZE) < 0 || read(ends[0], piece, PIECE_SIZE) < 0)
+			exit(EXIT_FAILURE);
+	close(ends[0]);
+	close(ends[1]);
+}
+
 FRAME void index_text(void)
 {
 	char *text = malloc(TEXT_SIZE);
@@ -59,6 +82,7 @@ FRAME void index_text(void)
 	if (!text)
 		exit(EXIT_FAILURE);
 	write_text(text);
+	copy_through_pipe(text);
 	count_words(text);
 	free(text);
 }
@@ -90,7 +114,7 @@ FRAME void insertion_sort(uint32_t *items, size_t count)
 
 FRAME void merge_sort(uint32_t *items, size_t count)
 {
-	if (count <= 1024) {
+	if (count <= 256) {
 		insertion_sort(items, count);
 		return;
 	}

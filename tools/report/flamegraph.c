@@ -18,6 +18,7 @@
 #define HEAD_HEIGHT  58
 #define FOOT_HEIGHT  32
 #define TEXT_INSET   4
+#define SCALE	     1.2
 #define LETTER_WIDTH 6.7
 
 /* A frame of less than this share is left out, which bounds the frames in a row. */
@@ -36,7 +37,7 @@ static const char style[] =
 	".button { fill: #0969da; cursor: pointer }\n"
 	"#frames g { cursor: pointer }\n"
 	"#frames text { pointer-events: none }\n"
-	"#frames rect { stroke: #fff; stroke-width: 0.5 }\n"
+	"#frames rect { stroke: #fff; stroke-width: 0.25 }\n"
 	"#frames g:hover rect { stroke: #1f2328; stroke-width: 1 }\n"
 	"#frames .found rect { fill: #d98cf5 }\n"
 	".above { opacity: 0.5 }\n"
@@ -160,11 +161,12 @@ static void write_head(const struct graph *graph, unsigned int height)
 
 	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %u\">\n"
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %u\" "
+		"width=\"%.0f\" height=\"%.0f\">\n"
 		"<style>\n%s</style>\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
 		"<text id=\"heading\" x=\"%d\" y=\"24\">",
-		WIDTH, height, style, MARGIN);
+		WIDTH, height, SCALE * WIDTH, SCALE * height, style, MARGIN);
 	put_xml(name, SIZE_MAX, out);
 	fprintf(out,
 		"</text>\n<text class=\"quiet\" x=\"%d\" y=\"42\">%" PRIu64 " samples. Callers are "

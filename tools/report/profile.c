@@ -59,6 +59,12 @@ const char *count_unit(const struct count *count)
 	return attr->type == PERF_TYPE_SOFTWARE && is_clock ? "nanoseconds" : "count";
 }
 
+struct tally tally_of(const struct sample *sample)
+{
+	/* What a BPF program sends has the period 0, but it did happen once. */
+	return (struct tally){ 1, sample->period ?: 1 };
+}
+
 void tally_add(struct tally *to, struct tally more)
 {
 	to->samples += more.samples;
@@ -160,7 +166,7 @@ void profile_add(struct profile *profile, struct frames *frames, const struct sa
 		node = frame_node(profile, node, &stack[i]);
 	if (!depth || (has_ip && stack_lacks(&leaf, stack, depth)))
 		node = frame_node(profile, node, &leaf);
-	tally_add(&node->self, (struct tally){ 1, sample->period });
+	tally_add(&node->self, tally_of(sample));
 }
 
 struct node *node_next(const struct node *node)

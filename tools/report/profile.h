@@ -55,6 +55,7 @@ void profile_add(struct profile *profile, struct frames *frames, const struct sa
 void profile_finish(struct profile *profile);
 void profile_release(struct profile *profile);
 
+struct tally tally_of(const struct sample *sample);
 void tally_add(struct tally *to, struct tally more);
 
 /* The node after this one, parents before their children; NULL after the last of a count. */

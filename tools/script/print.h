@@ -34,7 +34,7 @@ void print_header(struct printer *printer, const struct recording *recording);
 void print_json(struct printer *printer, const struct event_layout *layout,
 		const struct sample *sample, const struct thread *thread);
 
-/* The payload as a string, if it is printable text followed by nothing but NULs. */
+/* The payload as a string, if it is printable text followed by NULs. */
 const char *bpf_output_text(const struct sample *sample);
 
 #endif

@@ -5,9 +5,10 @@
 
 #include <sys/param.h>
 
-#define NS_PER_SECOND 1000000000
-#define ADDRESS_WIDTH 16
-#define DUMP_COLUMNS  8
+#define NS_PER_SECOND	1000000000
+#define ADDRESS_WIDTH	16
+#define RAW_PADDING_MAX 7
+#define DUMP_COLUMNS	8
 
 static void add_name(struct bytes *out, const struct name *name)
 {
@@ -181,7 +182,9 @@ const char *bpf_output_text(const struct sample *sample)
 	for (size_t i = 0; i < length; i++)
 		if (!is_printable(sample->raw[i]) && !strchr("\t\n", sample->raw[i]))
 			return NULL;
-	for (size_t i = length; i < sample->raw_size; i++)
+	/* The kernel does not clear its padding. Only a word of some length outweighs that doubt.
+	 */
+	for (size_t i = length; i + (length < 4 ? 0 : RAW_PADDING_MAX) < sample->raw_size; i++)
 		if (sample->raw[i])
 			return NULL;
 	return sample->raw;
@@ -199,7 +202,7 @@ static void print_dump_line(struct bytes *out, const char *bytes, size_t offset,
 	bytes_add_padded(out, "", 0, 3 * (DUMP_COLUMNS - count) + 2, ' ');
 	for (size_t i = 0; i < count; i++)
 		bytes_add_char(out, is_printable(bytes[offset + i]) ? bytes[offset + i] : '.');
-	bytes_add_char(out, '\n');
+	bytes_add_padded(out, "\n", 1, DUMP_COLUMNS - count + 1, ' ');
 }
 
 static void print_bpf_output(struct bytes *out, const struct sample *sample)
