@@ -5,6 +5,7 @@
 
 #include <evspec/base.h>
 #include <evspec/cpus.h>
+#include <evspec/describe.h>
 #include <evspec/diag.h>
 #include <evspec/object.h>
 #include <evspec/open.h>

@@ -302,3 +302,12 @@ void evs_diag_drop(struct evspec_diag **diag)
 		*diag = NULL;
 	}
 }
+
+int evs_diag_pass(struct evspec_diag **diag, struct evspec_diag *made, int error)
+{
+	if (diag)
+		*diag = made;
+	else
+		evspec_diag_free(made);
+	return error;
+}

@@ -39,6 +39,8 @@ struct evspec_diag *evs_diag_mutable(struct evspec_diag **diag);
 void evs_diag_locate(struct evspec_diag **diag, const char *text, struct evspec_span span);
 /* Keeps a suggestion if it is among the few with the least distance. */
 void evs_diag_suggest(struct evspec_diag **diag, const char *candidate, unsigned int near);
+/* Hands a diagnostic to a caller who may want none. Returns `error`. */
+int evs_diag_pass(struct evspec_diag **diag, struct evspec_diag *made, int error);
 /* Frees a diagnostic that the caller has dealt with. */
 void evs_diag_drop(struct evspec_diag **diag);
 

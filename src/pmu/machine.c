@@ -171,6 +171,29 @@ int evs_machine_need_cores(struct evs_machine *machine, struct evspec_diag **dia
 	return error ? error : evs_once(machine, &machine->has_cores, load_cores, machine, diag);
 }
 
+int evs_machine_pmu_of_type(struct evs_machine *machine, uint32_t type, struct evs_pmu **pmu,
+			    struct evspec_diag **diag)
+{
+	int error = evs_machine_need_cores(machine, diag);
+
+	*pmu = NULL;
+	for (size_t i = 0; !error && !*pmu && i < machine->core_count; i++) {
+		error = evs_pmu_need_basics(machine->cores[i], diag);
+		if (!error && machine->cores[i]->type == type)
+			*pmu = machine->cores[i];
+	}
+	for (size_t i = 0; !error && !*pmu && i < machine->pmu_count; i++) {
+		error = evs_pmu_need_basics(&machine->pmus[i], diag);
+		if (!error && machine->pmus[i].type == type)
+			*pmu = &machine->pmus[i];
+		if (evs_is_lasting_error(error)) {
+			evs_diag_drop(diag);
+			error = 0;
+		}
+	}
+	return error;
+}
+
 int evs_read_online_cpus(const struct evs_reader *in, const struct evspec_cpus **cpus)
 {
 	const char *text;

@@ -78,6 +78,10 @@ int evs_machine_need_tables(struct evs_machine *machine, struct evspec_diag **di
 /* The PMU of exactly this name, or NULL; needs the PMUs. */
 struct evs_pmu *evs_machine_pmu(const struct evs_machine *machine, const char *name);
 
+/* Sets *pmu to the PMU that has this type, or to NULL. It tries the core PMUs first. */
+int evs_machine_pmu_of_type(struct evs_machine *machine, uint32_t type, struct evs_pmu **pmu,
+			    struct evspec_diag **diag);
+
 /* Reads the CPUs that are online now. Gives -ENOENT with no diagnostic if no file says. */
 int evs_read_online_cpus(const struct evs_reader *in, const struct evspec_cpus **cpus);
 

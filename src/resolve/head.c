@@ -44,31 +44,19 @@ static int resolve_generic(struct evs_resolver *r, const struct evspec_node *nod
 static int find_pmu_by_type(struct evs_resolver *r, uint32_t type, uint64_t config,
 			    struct evs_pmu **found)
 {
-	struct evs_machine *machine = r->machine;
 	enum evspec_kind kind = evs_kind_of_type(type);
-	bool is_generic = type == EVS_TYPE_HARDWARE || type == EVS_TYPE_HW_CACHE;
 
 	*found = NULL;
 	if (kind != EVSPEC_KIND_HARDWARE && kind != EVSPEC_KIND_PMU)
 		return 0;
-	if (is_generic)
+	if (type == EVS_TYPE_HARDWARE || type == EVS_TYPE_HW_CACHE)
 		type = config >> EVS_PMU_TYPE_SHIFT ? config >> EVS_PMU_TYPE_SHIFT : EVS_TYPE_RAW;
 
-	int error = evs_machine_need_cores(machine, r->diag);
-	bool cores_only = kind == EVSPEC_KIND_HARDWARE;
-	size_t count = error ? 0 : cores_only ? machine->core_count : machine->pmu_count;
+	int error = evs_machine_pmu_of_type(r->machine, type, found, r->diag);
 
-	for (size_t i = 0; !error && !*found && i < count; i++) {
-		struct evs_pmu *pmu = cores_only ? machine->cores[i] : &machine->pmus[i];
-
-		error = evs_pmu_need_basics(pmu, r->diag);
-		if (!error && pmu->type == type)
-			*found = pmu;
-		if (!cores_only && evs_is_lasting_error(error)) {
-			evs_diag_drop(r->diag);
-			error = 0;
-		}
-	}
+	/* On s390, the raw type is the sampling PMU's, but the kernel counts on cpum_cf. */
+	if (*found && kind == EVSPEC_KIND_HARDWARE && !(*found)->is_core)
+		*found = NULL;
 	return error;
 }
 

@@ -185,6 +185,17 @@ int evs_resolve_on_pmus(struct evs_resolver *r, const struct evspec_node *node,
 	return error ? error : finish_fan(&fan);
 }
 
+static int add_holders(struct fan *fan, const struct evs_holders *holders, bool lacking_parameters)
+{
+	int error = 0;
+
+	for (const struct evs_alias *alias = holders->aliases;
+	     !error && alias < holders->aliases + holders->count; alias++)
+		if (!evs_missing_parameter(alias->terms, fan->node->terms) != lacking_parameters)
+			error = add_part(fan, alias->pmu, alias);
+	return error;
+}
+
 int evs_resolve_alias(struct evs_resolver *r, const struct evspec_node *node,
 		      struct evs_chain *parts)
 {
@@ -195,8 +206,10 @@ int evs_resolve_alias(struct evs_resolver *r, const struct evspec_node *node,
 	if (error || !holders)
 		return error;
 	error = start_fan(&fan, r, node, parts);
-	for (size_t i = 0; !error && i < holders->count; i++)
-		error = add_part(&fan, holders->aliases[i].pmu, &holders->aliases[i]);
+	error = error ? error : add_holders(&fan, holders, false);
+	/* Only if no other PMU can count the event is a missing parameter an error. */
+	if (!error && !parts->count)
+		error = add_holders(&fan, holders, true);
 	error = error ? error : finish_fan(&fan);
 	if (!error && holders->unsearched)
 		error = evs_note(r, EVSPEC_W_PMU_SKIPPED, node->name.span,

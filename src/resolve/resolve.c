@@ -138,9 +138,7 @@ static int run(struct evspec_ctx *ctx, const struct request *request, struct evs
 		return 0;
 	}
 	evspec_list_free(r.list);
-	if (diag)
-		*diag = made;
-	return error;
+	return evs_diag_pass(diag, made, error);
 }
 
 int evspec_resolve_all(struct evspec_ctx *ctx, const char *const *texts, size_t count,

@@ -13,8 +13,6 @@ struct layer {
 	struct evs_binding *binding;
 	struct evspec_event *event;
 	enum evspec_origin origin;
-	/* For an alias's terms: the user's, which fill its parameters. */
-	const struct evs_binding *user;
 };
 
 static int write_bits(const struct layer *layer, struct evspec_step step)
@@ -60,15 +58,6 @@ static int apply_whole_word(const struct layer *layer, const struct evs_bound_te
 	return error ? error : write_bits(layer, step);
 }
 
-static bool sets_format(const struct evs_binding *binding, const struct evs_format *format)
-{
-	for (size_t i = 0; i < binding->count; i++)
-		if (binding->terms[i].meaning == EVS_MEANS_FORMAT &&
-		    binding->terms[i].format == format)
-			return true;
-	return false;
-}
-
 static bool is_parameter(const struct evspec_term *term)
 {
 	return term->value.text && evs_equal(term->value.text, "?");
@@ -80,7 +69,7 @@ static int apply_format(const struct layer *layer, struct evs_bound_term *bound)
 	struct evs_format *format = bound->format;
 	int error = evs_format_need_bits(format, layer->r->diag);
 
-	if (error || (layer->user && is_parameter(term)))
+	if (error || (layer->origin == EVSPEC_ORIGIN_ALIAS && is_parameter(term)))
 		return error;
 	bound->value = 1;
 	if (term->value.text || format->width > 1)
@@ -163,28 +152,39 @@ static int check_no_erasure(struct evs_resolver *r, const struct evs_binding *bi
 	return 0;
 }
 
-static int check_parameters(struct evs_resolver *r, const struct evs_binding *alias,
-			    const struct evs_binding *user)
+const struct evspec_term *evs_missing_parameter(const struct evspec_term *alias,
+						const struct evspec_term *user)
 {
-	char text[256];
-	struct evs_buffer missing = evs_buffer_in(text, sizeof(text));
-	const char *first = NULL;
+	for (; alias; alias = alias->next) {
+		const struct evspec_term *given = user;
 
-	for (size_t i = 0; i < alias->count; i++) {
-		const struct evs_bound_term *bound = &alias->terms[i];
-
-		if (bound->meaning == EVS_MEANS_FORMAT && is_parameter(bound->term) &&
-		    !sets_format(user, bound->format)) {
-			first = first ? first : bound->format->name;
-			evs_buffer_printf(&missing, ",%s=NUMBER", bound->format->name);
-		}
+		if (!alias->key.text || !is_parameter(alias))
+			continue;
+		while (given && !(given->key.text && evs_equal(given->key.text, alias->key.text)))
+			given = given->next;
+		if (!given)
+			break;
 	}
-	if (!first)
+	return alias;
+}
+
+static int check_parameters(struct evs_resolver *r, const struct evs_binding *user)
+{
+	const struct evspec_term *missing =
+		evs_missing_parameter(user->alias->terms, user->written);
+
+	if (!missing)
 		return 0;
 
+	char text[256];
+	struct evs_buffer all = evs_buffer_in(text, sizeof(text));
 	int error = evs_fail(r, EVSPEC_E_MISSING_PARAMETER, user->event.span,
-			     "'%s' needs a value for its parameter '%s'", user->alias->name, first);
+			     "'%s' needs a value for its parameter '%s'", user->alias->name,
+			     missing->key.text);
 
+	for (missing = user->alias->terms; (missing = evs_missing_parameter(missing, NULL));
+	     missing = missing->next)
+		evs_buffer_printf(&all, ",%s=NUMBER", missing->key.text);
 	evspec_diag_set_hint(r->diag, "write %s/%s%s/", user->pmu->name, user->alias->name, text);
 	return error;
 }
@@ -215,14 +215,13 @@ static int apply_alias(struct evs_resolver *r, const struct evs_binding *user,
 	if (!error && own.lacking)
 		error = evs_fail(r, EVSPEC_E_UNKNOWN_TERM, user->event.span,
 				 "the PMU has no term '%s'", own.lacking->key.text);
-	error = error ? error
-		      : apply_layer(&(struct layer){ r, &own, event, EVSPEC_ORIGIN_ALIAS, user });
+	error = error ? error : apply_layer(&(struct layer){ r, &own, event, EVSPEC_ORIGIN_ALIAS });
 	if (error)
 		return blame_alias(r, user, error);
 	event->alias = alias;
 	event->flags |= (alias->per_pkg ? EVSPEC_FLAG_PER_PKG : 0) |
 			(alias->snapshot ? EVSPEC_FLAG_SNAPSHOT : 0);
-	return check_parameters(r, &own, user);
+	return check_parameters(r, user);
 }
 
 static int apply_defaults(struct evs_resolver *r, struct evs_pmu *pmu, struct evspec_event *event)
@@ -233,8 +232,7 @@ static int apply_defaults(struct evs_resolver *r, struct evs_pmu *pmu, struct ev
 	error = error ? error : evs_binding_init(r, &defaults, pmu->defaults);
 	error = error ? error : evs_bind_plainly(r, &defaults, pmu);
 	return error ? error
-		     : apply_layer(
-			       &(struct layer){ r, &defaults, event, EVSPEC_ORIGIN_DEFAULT, NULL });
+		     : apply_layer(&(struct layer){ r, &defaults, event, EVSPEC_ORIGIN_DEFAULT });
 }
 
 /* With several core PMUs, the kernel finds the one that is meant in the upper half of `config`. */
@@ -271,7 +269,7 @@ static int apply_generic_term(struct evs_resolver *r, struct evs_binding *bindin
 
 	error = error ? error : evs_apply_generic(r, &binding->generic, binding->event.span, event);
 	error = error ? error
-		      : apply_layer(&(struct layer){ r, binding, event, EVSPEC_ORIGIN_SPEC, NULL });
+		      : apply_layer(&(struct layer){ r, binding, event, EVSPEC_ORIGIN_SPEC });
 	if (!error)
 		aim_at_core(r, event);
 	return error;
@@ -286,7 +284,7 @@ int evs_apply_terms(struct evs_resolver *r, struct evs_binding *binding, struct 
 	if (!error && binding->alias)
 		error = apply_alias(r, binding, event);
 	error = error ? error
-		      : apply_layer(&(struct layer){ r, binding, event, EVSPEC_ORIGIN_SPEC, NULL });
+		      : apply_layer(&(struct layer){ r, binding, event, EVSPEC_ORIGIN_SPEC });
 	return error || binding->count < 2 ? error : check_no_erasure(r, binding);
 }
 
@@ -323,8 +321,7 @@ int evs_apply_builtin_terms(struct evs_resolver *r, const struct evspec_term *te
 	if (!error && binding.lacking)
 		return evs_unknown_builtin(r, binding.lacking, parts->first);
 	for (struct evspec_event *event = parts->first; !error && event; event = event->next) {
-		error = apply_layer(
-			&(struct layer){ r, &binding, event, EVSPEC_ORIGIN_SPEC, NULL });
+		error = apply_layer(&(struct layer){ r, &binding, event, EVSPEC_ORIGIN_SPEC });
 		aim_at_core(r, event);
 		if (event == parts->first && event->next)
 			drop_replaced_terms(&binding);
