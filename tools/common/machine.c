@@ -5,6 +5,7 @@
 #include "common/message.h"
 
 #include <errno.h>
+#include <evspec/tracing.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <unistd.h>
@@ -47,6 +48,16 @@ bool machine_mend_tracefs(struct evspec_ctx *ctx, struct evspec_diag **diag)
 	evspec_diag_free(*diag);
 	*diag = NULL;
 	return true;
+}
+
+void machine_try_tracefs(struct evspec_ctx *ctx)
+{
+	struct evspec_diag *diag = NULL;
+	const char *path;
+
+	if (evspec_tracing_path(ctx, &path, &diag))
+		machine_mend_tracefs(ctx, &diag);
+	evspec_diag_free(diag);
 }
 
 int machine_resolve(struct evspec_ctx *ctx, const char *const *specs, size_t count, uint64_t flags,

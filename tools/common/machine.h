@@ -15,6 +15,9 @@ int machine_open(const char *sysroot, const char *tables, struct evspec_ctx **ct
  * the diagnostic and returns true: try again. */
 bool machine_mend_tracefs(struct evspec_ctx *ctx, struct evspec_diag **diag);
 
+/* Mounts tracefs if that is needed and allowed. Whoever reads it next reports a failure. */
+void machine_try_tracefs(struct evspec_ctx *ctx);
+
 /* evspec_resolve_all() with BPF objects allowed, and tracefs mounted if need be. */
 int machine_resolve(struct evspec_ctx *ctx, const char *const *specs, size_t count, uint64_t flags,
 		    struct evspec_list **list, struct evspec_diag **diag);

@@ -4,6 +4,7 @@
 #include "common/memory.h"
 
 #include <evspec/diag.h>
+#include <float.h>
 #include <json.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,35 @@ void put_printable(const char *text, FILE *out)
 
 	fputs(copy, out);
 	free(copy);
+}
+
+void print_safely(const char *format, ...)
+{
+	bool ends_line = *format && format[strlen(format) - 1] == '\n';
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	int length = vasprintf(&text, format, args);
+	va_end(args);
+	text = allocated(length < 0 ? NULL : text);
+	text[length - ends_line] = '\0';
+	put_printable(text, stdout);
+	if (ends_line)
+		putchar('\n');
+	free(text);
+}
+
+struct double_text shortest_double(double number)
+{
+	struct double_text out;
+
+	for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+		snprintf(out.text, sizeof(out.text), "%.*g", digits, number);
+		if (strtod(out.text, NULL) == number)
+			break;
+	}
+	return out;
 }
 
 char *valid_utf8(const char *text)

@@ -11,6 +11,16 @@ char *printable(const char *text);
 /* Writes what printable() gives. */
 void put_printable(const char *text, FILE *out);
 
+/* printf(), with what printable() would escape escaped, but for the format's last newline. */
+void print_safely(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+struct double_text {
+	char text[32];
+};
+
+/* The fewest digits that read back as the same number. */
+struct double_text shortest_double(double number);
+
 /* A copy in which each byte of broken UTF-8 has become U+FFFD. Free it. */
 char *valid_utf8(const char *text);
 /* A JSON string of valid_utf8(text), or JSON null for NULL. */
