@@ -42,7 +42,8 @@ static int attach(const struct evspec_counters *counters, const struct bpf_progr
 	return 0;
 }
 
-static int trace(const struct evspec_counters *counters, const struct bpf_object *object, char **command)
+static int trace(const struct evspec_counters *counters, const struct bpf_object *object,
+		 char **command)
 {
 	const struct bpf_map *samples = bpf_object__find_map_by_name(object, "samples");
 	char name[16], *last = NULL;

@@ -81,43 +81,46 @@ static int refuse_attach(const struct evs_program *program, const char *event, i
 			    program->section.file, event, reason);
 }
 
-/* An event holds one program, so a second on the same tracepoint needs an event to itself. */
-static int open_holder(struct evs_program *program, const struct evspec_event *event)
+/* The kernel keeps programs with the tracepoint, so any one event serves every task and CPU. It
+ * must not be one of the caller's: a child's copy of an inherited event has the program too (so in
+ * 6.12), and detaches it for everybody when the child exits. */
+static int open_holder(const struct evspec_event *event)
 {
 	union roomy_attr asked;
 
 	evspec_event_attr(event, &asked.attr, sizeof(asked));
 
+	/* With enable_on_exec a uprobe sets no breakpoint in the code that we have mapped. */
 	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT,
 					.size = PERF_ATTR_SIZE_VER0,
 					.config = asked.attr.config,
-					.disabled = true };
+					.disabled = true,
+					.enable_on_exec = true };
 
-	program->holder = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	return program->holder;
+	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-/* The kernel keeps programs with the tracepoint, so one descriptor serves every task and CPU. */
 static int attach_to_event(const struct evs_object *object, const struct evspec_event *event,
-			   int fd, struct evspec_diag **diag)
+			   struct evspec_diag **diag)
 {
 	for (size_t i = 0; i < object->program_count; i++) {
 		struct evs_program *program = &object->programs[i];
 
-		if (program->role != EVS_ROLE_EVENT ||
-		    program->expansion != evspec_event_expansion(event) || program->holder >= 0)
+		if (program->role != EVS_ROLE_EVENT || program->holder >= 0 ||
+		    program->expansion != evspec_event_expansion(event))
 			continue;
-		if (fd < 0)
-			fd = open_holder(program, event);
-		if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_BPF,
-				    program->doorman >= 0 ? program->doorman
-							  : bpf_program__fd(program->handle))) {
+		program->holder = open_holder(event);
+		if (program->holder < 0)
+			return evs_bpf_fail_errno(diag, errno, "open %s for its program",
+						  evspec_event_name(event));
+		if (ioctl(program->holder, PERF_EVENT_IOC_SET_BPF,
+			  program->doorman >= 0 ? program->doorman
+						: bpf_program__fd(program->handle))) {
 			int cause = errno;
 
 			evs_bpf_close(&program->holder);
 			return refuse_attach(program, evspec_event_name(event), cause, diag);
 		}
-		fd = -1;
 	}
 	return 0;
 }
@@ -140,34 +143,19 @@ static int warn_of_sharing(struct evspec_bpf *bpf, const struct evspec_event *ev
 	return evs_bpf_add_note(bpf, note, diag);
 }
 
-/* A group that is split over core types has its tracepoints in each part. */
-static bool has_open_twin(const struct evspec_counters *counters, size_t index)
-{
-	const struct evspec_list *list = evspec_counters_list(counters);
-	size_t expansion = evspec_event_expansion(evspec_list_get(list, index));
-
-	for (size_t i = 0; i < index; i++)
-		if (evspec_event_expansion(evspec_list_get(list, i)) == expansion &&
-		    evspec_counters_descriptor(counters, i, 0))
-			return true;
-	return false;
-}
-
-static int attach_events(struct evspec_bpf *bpf, const struct evspec_counters *counters,
-			 struct evspec_diag **diag)
+static int attach_events(struct evspec_bpf *bpf, struct evspec_diag **diag)
 {
 	const struct evspec_event *event;
 	int error = 0;
 
 	for (size_t i = 0; !error && (event = evspec_list_get(bpf->expanded, i)); i++) {
-		const struct evspec_descriptor *descriptor =
-			evspec_counters_descriptor(counters, i, 0);
 		const struct evs_object *object = evs_event_owner(bpf, event);
 
-		if (!object || !descriptor || has_open_twin(counters, i))
+		if (!object)
 			continue;
-		error = attach_to_event(object, event, descriptor->fd, diag);
-		if (!error && object->gate->control->scope == EVS_GATE_EVERY_TASK)
+		error = attach_to_event(object, event, diag);
+		if (!error && object->gate->control->scope == EVS_GATE_EVERY_TASK &&
+		    evspec_event_first_part(event) == i)
 			error = warn_of_sharing(bpf, event, diag);
 	}
 	return error;
@@ -256,7 +244,7 @@ int evspec_bpf_attach(struct evspec_bpf *bpf, const struct evspec_open_opts *giv
 	for (size_t i = 0; !error && i < bpf->object_count; i++)
 		error = attach_object(bpf, &bpf->objects[i], &opts, counters, diag);
 	if (!error)
-		error = attach_events(bpf, counters, diag);
+		error = attach_events(bpf, diag);
 	if (!error && bpf->sampler)
 		error = attach_sampler(bpf, counters, diag);
 	bpf->was_attached |= !error;

@@ -36,7 +36,7 @@ struct evs_program {
 	size_t expansion; /* shared with the object's other programs on the same tracepoint */
 	int doorman;	  /* a program that holds the gate in this one's stead, or -1 */
 	int door;	  /* the map through which the doorman calls this one, or -1 */
-	int holder;	  /* an event of our own that keeps it attached, or -1 */
+	int holder;	  /* the event of our own that keeps it attached, or -1 */
 
 	struct bpf_link *link; /* EVS_ROLE_SIDE_EFFECT */
 };

@@ -28,12 +28,18 @@ static int resolve_arguments(struct evspec_bpf *bpf, struct evs_program *program
 static int retell(const struct evs_section *section, struct evspec_diag *cause,
 		  struct evspec_diag **diag)
 {
-	int error = evs_section_fail(section, section->target.span, diag, evspec_diag_code(cause),
-				     "%s", evspec_diag_message(cause));
+	struct evspec_span part = evspec_diag_span(cause);
+	size_t start = section->target.span.start;
+	int error = evs_section_fail(
+		section, (struct evspec_span){ start + part.start, start + part.end }, diag,
+		evspec_diag_code(cause), "%s", evspec_diag_message(cause));
 	const char *near;
+	char typed[NAME_MAX];
 
+	snprintf(typed, sizeof(typed), "%.*s", (int)(part.end - part.start),
+		 section->target.text + part.start);
 	for (size_t i = 0; (near = evspec_diag_suggestion(cause, i)); i++)
-		evspec_diag_offer(diag, near, near);
+		evspec_diag_offer(diag, typed, near);
 	if (evspec_diag_hint(cause))
 		evspec_diag_set_hint(diag, "%s", evspec_diag_hint(cause));
 	evspec_diag_free(cause);

@@ -1,6 +1,6 @@
 # The BPF programs that the tests load. They are compiled here, since clang is slow in a guest.
 
-CHECK_PACKAGES += busybox
+CHECK_PACKAGES += busybox procps
 
 BPF_TEST_DIR     := $(BUILD)/tests/bpf
 BPF_TEST_SOURCES := $(wildcard tests/bpf/*.bpf.c Documentation/examples/*.bpf.c)

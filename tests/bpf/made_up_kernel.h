@@ -10,8 +10,8 @@
  *		enum mood mood;
  *		struct pair { int left, right; } pair;
  *	};
- *	int visit(struct node *node, ktime_t when, int c, long d, long e, long f, long g, long h, int i);
- *	void copy(struct node whole, int after);
+ *	int visit(struct node *node, ktime_t when, int c, long d, long e, long f, long g, long h,
+ *int i); void copy(struct node whole, int after);
  */
 #ifndef TEST_MADE_UP_KERNEL_H
 #define TEST_MADE_UP_KERNEL_H

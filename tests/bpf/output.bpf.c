@@ -17,7 +17,8 @@ ON_CALL int send(struct call *call)
 
 	if (!bpf_perf_event_output(call, &channel, BPF_F_CURRENT_CPU, &index, sizeof(index)))
 		ADD(sent, 1);
-	if (!bpf_perf_event_read_value(&counter, BPF_F_CURRENT_CPU, &value, sizeof(value)) && value.counter)
+	if (!bpf_perf_event_read_value(&counter, BPF_F_CURRENT_CPU, &value, sizeof(value)) &&
+	    value.counter)
 		ADD(readings, 1);
 	return 0;
 }

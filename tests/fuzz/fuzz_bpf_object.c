@@ -13,7 +13,8 @@ static const struct evspec_object *any_spec(void)
 	static struct evspec_list *list;
 	static struct evspec_ctx *ctx;
 
-	if (!list && (evspec_ctx_new(NULL, &ctx, NULL) || evspec_resolve(ctx, "fuzz.o", &opts, &list, NULL)))
+	if (!list &&
+	    (evspec_ctx_new(NULL, &ctx, NULL) || evspec_resolve(ctx, "fuzz.o", &opts, &list, NULL)))
 		abort();
 	return evspec_list_object(list, 0);
 }
@@ -29,7 +30,8 @@ static void rewrite(struct evspec_bpf *bpf, struct evs_object *object)
 	}
 	evs_libbpf_enter(&bpf->log);
 	evs_legacy_maps_link(&object->legacy, &object->image);
-	if (!evs_splices_apply(&object->splices, &object->image, NULL) && !evs_object_open(bpf, object, NULL, 0, NULL))
+	if (!evs_splices_apply(&object->splices, &object->image, NULL) &&
+	    !evs_object_open(bpf, object, NULL, 0, NULL))
 		for (size_t i = 0; i < object->program_count; i++)
 			assert(bpf_program__insn_cnt(object->programs[i].handle) >
 			       object->splices.programs[i].size / sizeof(struct bpf_insn));

@@ -9,11 +9,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static int make_prologue(const struct evs_section *section, const struct evs_arch *arch, struct evspec_diag **diag)
+static int make_prologue(const struct evs_section *section, const struct evs_arch *arch,
+			 struct evspec_diag **diag)
 {
 	static struct evs_kernel_btf kernel;
 	const struct evs_argument_source source = { section, arch, &kernel,
-						    section->kind == EVS_SECTION_TRACEPOINT ? made_up_format : NULL };
+						    section->kind == EVS_SECTION_TRACEPOINT
+							    ? made_up_format
+							    : NULL };
 	struct evs_fetch fetches[EVS_MAX_ARGUMENTS];
 	struct evs_code code = { 0 };
 
@@ -44,7 +47,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!error && section.kind == EVS_SECTION_KPROBE)
 		assert(!strpbrk(section.target.text, " \t\n#:/;%+"));
 	if (!error)
-		error = make_prologue(&section, size % 2 ? &evs_arch_x86_64 : &evs_arch_arm64, &diag);
+		error = make_prologue(&section, size % 2 ? &evs_arch_x86_64 : &evs_arch_arm64,
+				      &diag);
 	assert(!error == !diag);
 	evspec_diag_free(diag);
 	evs_section_free(&section);

@@ -27,9 +27,12 @@
 long marked(long a, long b, long c, long d, long e, long f, long g, long h, long i);
 
 /* The ninth parameter is on the stack on every architecture. */
-__attribute__((noinline)) long marked(long a, long b, long c, long d, long e, long f, long g, long h, long i)
+__attribute__((noinline)) long marked(long a, long b, long c, long d, long e, long f, long g,
+				      long h, long i)
 {
-	__asm__ volatile("" : "+r"(a) : "r"(b), "r"(c), "r"(d), "r"(e), "r"(f), "r"(g), "r"(h), "r"(i));
+	__asm__ volatile(""
+			 : "+r"(a)
+			 : "r"(b), "r"(c), "r"(d), "r"(e), "r"(f), "r"(g), "r"(h), "r"(i));
 	return 2 * a;
 }
 
@@ -57,7 +60,9 @@ static void call_in_child(long child, long count)
 
 static long fork_as(pid_t id)
 {
-	struct clone_args args = { .exit_signal = SIGCHLD, .set_tid = (size_t)&id, .set_tid_size = 1 };
+	struct clone_args args = { .exit_signal = SIGCHLD,
+				   .set_tid = (size_t)&id,
+				   .set_tid_size = 1 };
 
 	return syscall(SYS_clone3, &args, sizeof(args));
 }
