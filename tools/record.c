@@ -1,8 +1,34 @@
 /* record.c: `evsel-tool record`, which samples events into a perf.data file. */
 #include "commands.h"
+#include "common/message.h"
 #include "record/session.h"
 
 #include <unistd.h>
+
+/* A key that none of the other tables has. */
+#define KEY_EXCLUDE_PERF 2048
+
+static const struct option_row exclusion_rows[] = {
+	{ KEY_EXCLUDE_PERF, "exclude-perf", NULL,
+	  "drop our own hits of the tracepoints before it" },
+	{ 0 },
+};
+
+/* --exclude-perf is short for a --filter. */
+static int exclude_ourselves(void *selection, int key, const char *argument)
+{
+	static char filter[32];
+	struct option_table table = selection_options(selection);
+	const struct option_row *row = table.rows;
+
+	(void)key, (void)argument;
+	if (selection_is_empty(selection))
+		return fail_usage("--exclude-perf must follow the -e of a tracepoint");
+	while (strcmp(row->name, "filter") != 0)
+		row++;
+	snprintf(filter, sizeof(filter), "common_pid != %d", getpid());
+	return table.take(table.state, row->key, filter);
+}
 
 static int record(const struct settings *settings, struct selection *selection,
 		  struct target *target, char **argv)
@@ -30,6 +56,7 @@ int cmd_record(int argc, char **argv)
 		target_follow_events(target, selection_options(selection)),
 		target_options(target),
 		settings_options(&settings),
+		{ exclusion_rows, exclude_ourselves, selection },
 		lacking_options(),
 		{ 0 },
 	};

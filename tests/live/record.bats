@@ -4,6 +4,7 @@
 load ../common
 load ../record
 
+# bats test_tags=host
 @test "record: symbols and call chains of a command's children" {
 	run -0 --separate-stderr "$TOOL" record -g -e page-faults -c 1 -- \
 		sh -c "'$PROGRAMS/fault_pages' 200; echo done"
@@ -111,6 +112,7 @@ load ../record
 	assert_equal "$(grep -c 'touch_page touch_pages main ' chains)" 20
 }
 
+# bats test_tags=host
 @test "record: :S carries the members' counts, and breakpoints give addresses" {
 	run -0 "$TOOL" record -e '{page-faults/period=10/,minor-faults}:Su' -- \
 		taskset -c 0 "$PROGRAMS/fault_pages" 200
@@ -130,6 +132,7 @@ load ../record
 	[ "$(count 'PERF_RECORD_SWITCH OUT' comm perf.data --show-switch-events)" -gt 0 ]
 }
 
+# bats test_tags=host
 @test "record: -z, and the pipe form" {
 	need_getppid_tracepoint
 	record -z -e $GETPPID "$PROGRAMS/getppid_loop" 20000
@@ -148,6 +151,7 @@ load ../record
 	assert_equal "$(count touch_page$ ip,sym perf.data -G)" 20
 }
 
+# bats test_tags=host
 @test "record: --overwrite keeps the newest samples, with their symbols" {
 	record --overwrite -m 16K -d -e page-faults:u -c 1 -- \
 		taskset -c 0 "$PROGRAMS/fault_pages" 3000 >start

@@ -27,6 +27,7 @@ record_and_linger() {
 	started+=("$command")
 }
 
+# bats test_tags=host
 @test "record: after SIGKILL the file holds the samples and the kernel's build id" {
 	record_and_linger -z
 	wait_until has_faults 100

@@ -64,6 +64,7 @@ record_until_threads_end() {
 	grep -q sh samples.txt
 }
 
+# bats test_tags=host
 @test "record: -D leaves out the start, but not the maps made in it" {
 	run -0 record -D 600000 "${FAULTS[@]}" "$PROGRAMS/fault_pages" 50
 	assert_has "$output" "before the delay"
@@ -106,6 +107,8 @@ record_until_threads_end() {
 	record_until_threads_end "$TOOL" record -q "${FAULTS[@]}" -a -- tail --pid="$process" -s 0.1 -f /dev/null
 	assert_equal "$(count 'worker .* worker_faults$' comm,ip,sym)" 200
 
+	# Until this file is first written, the kernel gives new cgroups no perf_event controller.
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir /sys/fs/cgroup/recorded
 	record -a -c 1 -e page-faults:u -G recorded -e minor-faults:u -- sh -c "
 		'$PROGRAMS/fault_pages' 30
@@ -142,7 +145,15 @@ record_until_threads_end() {
 	grep -q '^fuse ' /proc/modules || skip_kernel_lacks "fuse as a module"
 	# The checkout is on virtiofs, so opening a file in it allocates memory in fuse.
 	record -g -e kmem:kmalloc cat "$ROOT/LICENSE" >/dev/null
-	[ "$(count ' fuse_file_alloc \(.*fuse' ip,sym,dso)" -gt 0 ]
-	grep -E ' do_dentry_open \(.*(kernel|vmlinux)' samples.txt
+	[ "$(count ' fuse_simple_request$' comm,ip,sym)" -gt 0 ]
+	"$TOOL" script | grep -F '([fuse])' | grep fuse_simple_request
 	perf buildid-list | grep -E '^[0-9a-f]{40} .*fuse'
+}
+
+# bats test_tags=guest
+@test "record: --exclude-perf drops the recorder's own hits" {
+	record -a -e syscalls:sys_enter_poll -e syscalls:sys_exit_poll --exclude-perf sleep 0.3
+	"$TOOL" script >samples.txt
+	grep -E '^ *evsel-tool .*sys_enter_poll' samples.txt
+	run ! grep -E '^ *evsel-tool .*sys_exit_poll' samples.txt
 }

@@ -1,6 +1,7 @@
 /* waiting_threads.c: something to attach to. It starts THREADS threads named "worker" and prints
- * the id of the first. Once the file GO exists, each takes 100 page faults in worker_faults(), and so does
- * one more thread, "latecomer", which the first worker starts. The main thread has left by then. */
+ * the id of the first. Once the file GO exists, each takes 100 page faults in worker_faults(), and
+ * so does one more thread, "latecomer", which the first worker starts. The main thread has left by
+ * then. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

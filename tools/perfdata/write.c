@@ -96,6 +96,8 @@ static int commit(struct writer *writer, uint64_t features, const struct bytes *
 		};
 
 		memcpy(table, &disguise, sizeof(disguise));
+		/* With this, the first table is enough to read a file whose end was cut off. */
+		table[0].size = features;
 	}
 	header.data.size = writer->end - header.data.offset;
 	header.features[0] = features;
@@ -127,6 +129,9 @@ static uint64_t last_boundary(const struct writer *writer, uint64_t limit)
  * a table. */
 static void keep_what_fitted(struct writer *writer)
 {
+	if (writer->compressor)
+		compression_describe(writer);
+
 	uint64_t features = writer->present & ~RESERVED_BIT;
 
 	writer->end = last_boundary(writer, writer->end - table_size(features));

@@ -24,6 +24,7 @@ struct writer {
 
 	ZSTD_CCtx *compressor;
 	struct bytes packed;
+	uint64_t plain_bytes, packed_bytes;
 };
 
 /* write_head.c: everything that comes before the records. */
@@ -35,6 +36,8 @@ void place_features(struct writer *writer, struct bytes *out, uint64_t offset);
 
 /* write_zstd.c */
 void compression_start(struct writer *writer);
+/* Sets the feature, with the ratio so far. */
+void compression_describe(struct writer *writer);
 /* Compresses the first few records into writer->packed, and returns how many bytes those were. */
 size_t compress_some(struct writer *writer, const char *records, size_t size);
 

@@ -11,18 +11,26 @@
 /* Twice what a compressed record can inflate to. */
 #define INFLATED_MAX (2 * (PERFDATA_RECORD_MAX + 1))
 
-void compression_start(struct writer *writer)
+void compression_describe(struct writer *writer)
 {
-	struct perfdata_compression facts = { .type = PERFDATA_COMPRESSION_ZSTD,
-					      .level = writer->opts.compression_level,
-					      .inflated_max = INFLATED_MAX };
+	struct perfdata_compression facts = {
+		.type = PERFDATA_COMPRESSION_ZSTD,
+		.level = writer->opts.compression_level,
+		.ratio = writer->packed_bytes ? writer->plain_bytes / writer->packed_bytes : 0,
+		.inflated_max = INFLATED_MAX,
+	};
 	struct bytes payload = { 0 };
 
-	writer->compressor = allocated(ZSTD_createCCtx());
-	ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, (int)facts.level);
 	bytes_add(&payload, &facts, sizeof(facts));
 	writer_set_feature(writer, PERFDATA_FEATURE_COMPRESSED, &payload);
-	payload_add_zeros(&writer->packed, 2 * (PERFDATA_RECORD_MAX + 1));
+}
+
+void compression_start(struct writer *writer)
+{
+	writer->compressor = allocated(ZSTD_createCCtx());
+	ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel,
+			       writer->opts.compression_level);
+	compression_describe(writer);
 }
 
 static size_t piece_size(const char *records, size_t size)
@@ -48,7 +56,7 @@ size_t compress_some(struct writer *writer, const char *records, size_t size)
 	packed->size = 0;
 	do {
 		size_t start = payload_start_record(packed, PERFDATA_RECORD_COMPRESSED, 0);
-		ZSTD_outBuffer out = { packed->data + packed->size, PACKED_MAX, 0 };
+		ZSTD_outBuffer out = { bytes_room(packed, PACKED_MAX), PACKED_MAX, 0 };
 
 		left = ZSTD_compressStream2(writer->compressor, &out, &in, ZSTD_e_flush);
 		/* With sound arguments, only an allocation can fail. */
@@ -56,5 +64,7 @@ size_t compress_some(struct writer *writer, const char *records, size_t size)
 		packed->size += out.pos;
 		payload_end_record(packed, start);
 	} while (left);
+	writer->plain_bytes += in.size;
+	writer->packed_bytes += packed->size;
 	return in.size;
 }

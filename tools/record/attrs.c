@@ -12,6 +12,7 @@
 
 #define DEFAULT_FREQUENCY   4000
 #define DEFAULT_STACK_BYTES 8192
+#define MIN_CLOCK_PERIOD    10000
 
 /* A ring holds some seconds of samples that come at a frequency. Other events may come by the
  * million, and need room for the tens of milliseconds that one write to disk can take. */
@@ -58,6 +59,12 @@ static bool is_software(const struct evspec_event *event, uint64_t config)
 static bool is_bpf_output(const struct evspec_event *event)
 {
 	return is_software(event, PERF_COUNT_SW_BPF_OUTPUT);
+}
+
+static bool is_clock(const struct evspec_event *event)
+{
+	return is_software(event, PERF_COUNT_SW_CPU_CLOCK) ||
+	       is_software(event, PERF_COUNT_SW_TASK_CLOCK);
 }
 
 /* Each hit of these is of interest, not a share of them. */
@@ -180,8 +187,10 @@ static bool needs_aux_area(const struct evspec_event *event)
 	       choose(event, EVSPEC_FIELD_AUX_ACTION, false, 0, 0);
 }
 
-static int check_event(const struct plan *plan, const struct evspec_event *event)
+static int check_event(const struct plan *plan, size_t index)
 {
+	const struct evspec_event *event = evspec_list_get(plan->list, index);
+	struct rate rate = rate_of(plan, index);
 	enum evspec_call_graph call_graph = call_graph_of(plan, event);
 
 	if (evspec_event_kind(event) == EVSPEC_KIND_TOOL)
@@ -202,6 +211,10 @@ static int check_event(const struct plan *plan, const struct evspec_event *event
 	if (call_graph != EVSPEC_CALL_GRAPH_DWARF && is_set(event, EVSPEC_FIELD_STACK_SIZE))
 		remark(event, EVSPEC_N_ADJUSTED, "copies no stack, so stack-size does nothing",
 		       "add call-graph=dwarf");
+	if (is_clock(event) && !rate.is_frequency && rate.value && rate.value < MIN_CLOCK_PERIOD)
+		remark(event, EVSPEC_N_ADJUSTED,
+		       "ticks at most every 10000 ns, so its periods will add up to too little",
+		       "ask for a period of 10000 or more");
 	if (is_set(event, EVSPEC_FIELD_PERCORE))
 		remark(event, EVSPEC_N_ADJUSTED, "is sampled, so percore does nothing",
 		       "percore adds up counts in 'evsel-tool stat'");
@@ -213,7 +226,7 @@ int plan_check(const struct plan *plan)
 	int status = 0;
 
 	for (size_t i = 0; !status && i < evspec_list_count(plan->list); i++)
-		status = check_event(plan, evspec_list_get(plan->list, i));
+		status = check_event(plan, i);
 	return status;
 }
 

@@ -14,6 +14,7 @@
 
 #define PRIVATE_MODE 0600
 #define MAX_LINKS    40
+#define PIPE_BYTES   (1 << 20)
 /* Deleting a file above this size takes long enough for a ring to fill. */
 #define SLOW_TO_DELETE (1 << 20)
 
@@ -30,27 +31,36 @@ static bool is_our_standard_output(const struct stat *file)
 	       out.st_ino == file->st_ino;
 }
 
+static int start_stream(struct destination *output, int fd)
+{
+	output->is_stream = true;
+	output->fd = fd;
+	if (fd < 0)
+		return cannot_write(output);
+	if (isatty(fd))
+		return fail_usage("%s is a terminal, and a recording is not text", output->name);
+	/* A larger pipe rides out the reader's pauses. Other files refuse this. */
+	fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
+	return 0;
+}
+
 static int use_standard_output(struct destination *output)
 {
 	output->name = "standard output";
-	output->is_stream = output->is_standard_output = true;
-	if (isatty(STDOUT_FILENO))
-		return fail_usage("standard output is a terminal, and a recording is not text");
-	output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	return output->fd < 0 ? cannot_write(output) : 0;
+	output->is_standard_output = true;
+	return start_stream(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 }
 
 static int open_stream(struct destination *output, const struct stat *info)
 {
 	int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY;
+	int fd = open(output->name, flags | (S_ISFIFO(info->st_mode) ? O_NONBLOCK : 0));
 
-	output->is_stream = true;
-	output->fd = open(output->name, flags | (S_ISFIFO(info->st_mode) ? O_NONBLOCK : 0));
-	if (output->fd < 0 && errno == ENXIO && S_ISFIFO(info->st_mode)) {
+	if (fd < 0 && errno == ENXIO && S_ISFIFO(info->st_mode)) {
 		note("waiting for a reader of %s", output->name);
-		output->fd = open(output->name, flags);
+		fd = open(output->name, flags);
 	}
-	return output->fd < 0 ? cannot_write(output) : 0;
+	return start_stream(output, fd);
 }
 
 static char *beside(const char *path, const char *name)
@@ -103,6 +113,9 @@ static int check_old_name(const struct destination *output)
 static int open_temporary(struct destination *output, bool has_earlier)
 {
 	output->path = follow_links(output->name);
+	/* A link in /proc can lead to a file that has no name. */
+	if (has_earlier && access(output->path, F_OK))
+		return cannot_write(output);
 	if (has_earlier && check_old_name(output))
 		return EXIT_FAILURE;
 
@@ -176,21 +189,12 @@ static int move_earlier_aside(struct destination *output)
 		return 0;
 
 	char *old = xasprintf("%s.old", output->path);
-	char *parked = xasprintf("%s.old", output->temporary);
-	/* The older .old goes only once we know that the earlier recording can be moved. */
-	int result = rename(output->path, parked);
 
-	if (!result) {
-		discard(output, old);
-		result = rename(parked, old);
-	}
+	discard(output, old);
 
-	int error = errno;
+	int result = rename(output->path, old), error = errno;
 
-	if (result)
-		rename(parked, output->path);
 	free(old);
-	free(parked);
 	errno = error;
 	return result;
 }

@@ -175,6 +175,12 @@ void events_show_notes(const struct events *events)
 		note("%s", events->default_note);
 	for (size_t i = 0; (remark = evspec_counters_note(events->counters, i)); i++)
 		show_diag(remark);
+	for (size_t i = 0; i < evspec_list_count(events->plan.list); i++)
+		if (!events->written[i].wide.attr.sample_period &&
+		    evspec_counters_leader(events->counters, i) !=
+			    evspec_event_leader(evspec_list_get(events->plan.list, i)))
+			warning("'%s' is not recorded, since its :S group was taken apart",
+				events->written[i].name);
 	for (size_t i = 0; !events->plan.is_system_wide && i < events->count; i++) {
 		if (events->written[i].wide.attr.sample_type & PERF_SAMPLE_READ) {
 			note("under :S, new threads and children are not sampled");

@@ -20,7 +20,6 @@ static const struct option_row rows[] = {
 	LACKING("control"),
 	LACKING("data-mmap"),
 	LACKING("debuginfod"),
-	LACKING("exclude-perf"),
 	LACKING("group"),
 	LACKING("kcore"),
 	LACKING("latency"),

@@ -1,3 +1,9 @@
+if (task->pid != described) {
+	int result = synthesize_maps(&session->synthesizer, task);
+
+	hidden += result == -EACCES;
+	described = result == -ESRCH ? 0 : task->pid;
+}
 /* session.c: one recording, from open events to a finished file. */
 #include "record/session.h"
 
@@ -136,6 +142,7 @@ static int describe_running_tasks(struct session *session)
 	struct task_list tasks = { 0 };
 	const struct task *task;
 	size_t hidden = 0;
+	int described = 0;
 	int error = evspec_counters_enable(session->events->tracker);
 
 	if (target_is_system_wide(session->target))
@@ -316,8 +323,10 @@ static int run(struct session *session)
 
 static int start(struct session *session, char **argv)
 {
-	if (session->output.is_standard_output)
+	if (session->output.is_standard_output) {
 		target_divert_output(session->target);
+		selection_divert_output(session->events->selection);
+	}
 
 	int status = open_events_and_rings(session);
 

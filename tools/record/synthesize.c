@@ -109,21 +109,21 @@ static void add_map(struct synthesizer *out, int pid, char *line)
 	end_record(out, start);
 }
 
-bool synthesize_maps(struct synthesizer *out, const struct task *task)
+int synthesize_maps(struct synthesizer *out, const struct task *task)
 {
 	/* By the thread, since a first thread that has exited shows no maps. */
 	char *path = xasprintf("/proc/%d/task/%d/maps", task->pid, task->tid), *line = NULL;
 	FILE *file = fopen(path, "re");
-	bool is_denied = !file && errno == EACCES;
+	int error = !file && errno == EACCES ? -EACCES : -ESRCH;
 	size_t room;
 
-	while (file && getline(&line, &room, file) > 0)
+	for (; file && getline(&line, &room, file) > 0; error = 0)
 		add_map(out, task->pid, line);
 	if (file)
 		fclose(file);
 	free(line);
 	free(path);
-	return !is_denied;
+	return error;
 }
 
 void synthesize_loss(struct synthesizer *out, uint64_t id, uint64_t count)

@@ -15,8 +15,8 @@ struct synthesizer {
 
 void synthesize_kernel(struct synthesizer *out, const struct kernel_layout *layout);
 void synthesize_name(struct synthesizer *out, const struct task *task);
-/* Returns false if we may not see the maps of the task's process. */
-bool synthesize_maps(struct synthesizer *out, const struct task *task);
+/* Gives -EACCES if we may not see them, and -ESRCH if the thread has none or is gone. */
+int synthesize_maps(struct synthesizer *out, const struct task *task);
 void synthesize_loss(struct synthesizer *out, uint64_t id, uint64_t count);
 
 #endif
