@@ -10,6 +10,7 @@ LIBDIR     ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR    ?= $(PREFIX)/share
 MANDIR     ?= $(DATADIR)/man
+TABLES_PATH = $(DATADIR)/evspec/tables
 
 CFLAGS     ?= -O2 -g
 CLANG      ?= clang
@@ -35,7 +36,7 @@ CI_PACKAGES    :=
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:
-.PHONY: all clean deps deps-ci install
+.PHONY: all clean deps deps-ci always
 all:
 
 # Whatever shares a command line with `deps` waits for it, under -j too.
@@ -46,7 +47,7 @@ $(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
 	$(call say,CC)$(COMPILE) -MMD -MP -c -o $@ $<
 
 include src/lib.mk src/bpf-loader/lib.mk tools/tool.mk tests/tests.mk
-include $(wildcard tools/*/*.mk tests/*/*.mk Documentation/*.mk)
+include Documentation/man.mk $(sort $(wildcard tools/*/*.mk)) $(sort $(wildcard tests/*/*.mk))
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 deps:

@@ -9,21 +9,27 @@ LIB_GENERATED := $(patsubst lexer/%.l,%.lex,$(wildcard lexer/*.l)) \
 	$(patsubst grammar/%.y,%.tab,$(wildcard grammar/*.y))
 LIB_GENERATED_HEADERS := $(LIB_GENERATED:%=$(BUILD)/gen/%.h)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(LIB_GENERATED:%=$(BUILD)/obj/gen/%.o)
-LIB_FLAGS = -Isrc -fPIC -fno-semantic-interposition \
-	-DEVSPEC_TABLES_PATH='"$(DATADIR)/evspec/tables"'
+LIB_FLAGS = -Isrc -fPIC -fno-semantic-interposition
 
 $(LIB_OBJECTS): PART_FLAGS = $(LIB_FLAGS)
-$(LIB_OBJECTS): | $(LIB_GENERATED_HEADERS)
+$(LIB_OBJECTS): | $(LIB_GENERATED_HEADERS) $(BUILD)/gen/paths.h
+
+# Rewritten only when it changes, so that `make install PREFIX=...` rebuilds just its one user.
+$(BUILD)/gen/paths.h: always
+	@mkdir -p $(@D)
+	@line='#define EVS_INSTALLED_TABLES "$(TABLES_PATH)"'; \
+		[ "$$(cat $@ 2>/dev/null)" = "$$line" ] || echo "$$line" >$@
+
+# generate NAME COMMAND: a tarball has NAME.c and NAME.h beside the source, and needs no COMMAND.
+generate = mkdir -p $(@D) && \
+	if [ -f $(<D)/$1.c ] && ! [ $< -nt $(<D)/$1.c ]; then cp $(<D)/$1.[ch] $(@D); \
+	else $(call need,program:flex:flex program:bison:bison) && $2 -o $(@D)/$1.c $<; fi
 
 $(BUILD)/gen/%.lex.c $(BUILD)/gen/%.lex.h: lexer/%.l | $(AFTER_DEPS)
-	@$(call need,program:flex:flex program:bison:bison)
-	@mkdir -p $(@D)
-	$(call say,FLEX)flex -o $(@D)/$*.lex.c --header-file=$(@D)/$*.lex.h $<
+	$(call say,FLEX)$(call generate,$*.lex,flex --header-file=$(@D)/$*.lex.h)
 
 $(BUILD)/gen/%.tab.c $(BUILD)/gen/%.tab.h: grammar/%.y | $(AFTER_DEPS)
-	@$(call need,program:flex:flex program:bison:bison)
-	@mkdir -p $(@D)
-	$(call say,BISON)bison -Wall -o $(@D)/$*.tab.c --defines=$(@D)/$*.tab.h $<
+	$(call say,BISON)$(call generate,$*.tab,bison -Wall --defines=$(@D)/$*.tab.h)
 
 $(BUILD)/obj/gen/%.o: $(BUILD)/gen/%.c
 	@mkdir -p $(@D)

@@ -8,12 +8,18 @@ BUILD=${BUILD:-$ROOT/build}
 TOOL=$BUILD/evsel-tool
 PROGRAMS=$BUILD/tests/programs
 MACHINES=$BUILD/tests/machines
+TABLES=$BUILD/tests/tables
 SHARED=$ROOT/../shared
 
 # A test starts in an empty folder, and never sees the user's own vendor tables.
 common_setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	export XDG_DATA_HOME=$BATS_TEST_TMPDIR/data
+	# Under emulation, the trap by which bats tracks line numbers takes a third of the time.
+	if [ -n "${IN_GUEST:-}" ]; then
+		trap - DEBUG
+		trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
+	fi
 }
 
 setup() {

@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "base/util.h"
+#include "paths.h"
 #include "pmu/pmu.h"
 
 #include <limits.h>
@@ -78,7 +79,7 @@ int evs_machine_load(struct evs_machine *machine, atomic_bool *done, evs_loader 
 static int load_tables(const struct evs_reader *in, void *subject)
 {
 	struct evs_machine *machine = subject;
-	int error = evs_tables_open(&machine->tables, in->arena, EVSPEC_TABLES_PATH, in->diag);
+	int error = evs_tables_open(&machine->tables, in->arena, EVS_INSTALLED_TABLES, in->diag);
 
 	if (error != -ENOENT)
 		return error;

@@ -177,6 +177,9 @@ int evs_unknown_event(struct evs_resolver *r, const struct evspec_node *node)
 
 	if (error)
 		return error;
+	if (!strcmp(name, "mem"))
+		return evs_fail(r, EVSPEC_E_MISSING_VALUE, node->span,
+				"a breakpoint needs an address, as in mem:0x1000:w");
 	if (!evs_generic_find(name, true, &generic) && generic.fault)
 		return evs_fail(r, EVSPEC_E_UNKNOWN_EVENT, node->name.span,
 				"no event named '%s': %s", name, generic.fault);
@@ -283,9 +286,8 @@ int evs_format_on_generic(struct evs_resolver *r, const struct evspec_term *term
 			     "'%s' sets bits of %s's own encoding, which this event does not use",
 			     term->key.text, pmu->name);
 
-	evspec_diag_set_hint(r->diag, "give the event by its code, as in %s/event=CODE,%s%s%s/",
-			     pmu->name, term->key.text, term->value.text ? "=" : "",
-			     term->value.text ? term->value.text : "");
+	evspec_diag_set_hint(r->diag, "give the whole event by its code, as in %s/event=0x11/",
+			     pmu->name);
 	return error;
 }
 

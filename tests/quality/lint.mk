@@ -1,0 +1,29 @@
+# `make lint`: clang-format, clang-tidy and shellcheck. FILES narrows it to some files.
+
+CI_PACKAGES += clang-format clang-tidy shellcheck
+
+FILES ?= $(shell find include src tools tests Documentation .ci -type f -not -path '*/fixtures/*')
+
+LINT_FORMAT = $(filter %.c %.h %.cc,$(FILES))
+# BPF programs are not for this machine's compiler flags.
+LINT_TIDY   = $(filter-out %.bpf.c,$(filter %.c,$(FILES)))
+LINT_SHELL  = $(filter %.bats %.bash %.sh,$(FILES)) \
+	$(shell grep -lE '^#!.*(/sh|bash|busybox sh)$$' $(filter-out %.sh %.bash,$(FILES)))
+
+.PHONY: lint lint-format lint-shell lint-tidy
+lint: lint-format lint-shell lint-tidy
+
+lint-format: | $(AFTER_DEPS)
+	$(if $(LINT_FORMAT),@clang-format --dry-run -Werror $(LINT_FORMAT))
+
+lint-shell: | $(AFTER_DEPS)
+	$(if $(strip $(LINT_SHELL)),@shellcheck -x -P SCRIPTDIR $(LINT_SHELL))
+
+ifneq ($(filter lint lint-tidy,$(MAKECMDGOALS)),)
+lint-tidy: $(LINT_TIDY:%=lint-tidy/%)
+endif
+
+# Some sources include what the build generates.
+lint-tidy/%: $(BPF_OBJECTS) $(LIB_GENERATED_HEADERS)
+	@out=$$(clang-tidy --quiet $* -- $(OUR_CPPFLAGS) $(TEST_FLAGS) 2>&1) || \
+		{ printf '%s\n' "$$out"; exit 1; }
