@@ -1,9 +1,3 @@
-if (task->pid != described) {
-	int result = synthesize_maps(&session->synthesizer, task);
-
-	hidden += result == -EACCES;
-	described = result == -ESRCH ? 0 : task->pid;
-}
 /* session.c: one recording, from open events to a finished file. */
 #include "record/session.h"
 
@@ -152,8 +146,12 @@ static int describe_running_tasks(struct session *session)
 	for (size_t i = 0; !error && i < tasks.count; i++) {
 		task = &tasks.items[i];
 		synthesize_name(&session->synthesizer, task);
-		if (!i || task->pid != task[-1].pid)
-			hidden += !synthesize_maps(&session->synthesizer, task);
+		if (task->pid != described) {
+			int result = synthesize_maps(&session->synthesizer, task);
+
+			hidden += result == -EACCES;
+			described = result == -ESRCH ? 0 : task->pid;
+		}
 		if (session->synthesizer.records.size > SYNTHESIZED_BATCH)
 			error = write_synthesized(session);
 	}
