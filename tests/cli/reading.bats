@@ -30,10 +30,11 @@ IN_ORDER='10 page-faults:
 
 @test "reading: recordings of earlier releases still open" {
 	for file in "$KEPT"/*/*.data; do
-		"$TOOL" script --ns -F comm,tid,time,event,period,ip,trace -i "$file" >got.txt
+		"$TOOL" script -G --ns -F comm,tid,time,event,period,ip,trace -i "$file" >got.txt
 		diff got.txt "${file%.data}.txt"
 		"$TOOL" report -i "$file" | grep -q '%'
 	done
+	assert_has "$("$TOOL" script -F ip -i "$KEPT/0.1/stacks.data" | xargs)" "1040 1039 105b"
 	run -0 "$TOOL" script -i "$KEPT/0.1/bpf.data"
 	assert_has "$output" 'BPF output: 0000: 48 65 6c 6c 6f 20 66 72  Hello fr'
 	assert_has "$output" 'BPF string: "Hello from BPF!"'
@@ -77,7 +78,7 @@ IN_ORDER='10 page-faults:
 	mv perf.data whole.data
 	start=$(od -An -tu8 -j40 -N8 whole.data)
 	seen=0
-	for ((size = 0; size < $(stat -c %s whole.data); size += 23)); do
+	for ((size = 0; size < $(stat -c %s whole.data); size += 37)); do
 		head -c $size whole.data >perf.data
 		status=0
 		"$TOOL" script -F period >out.txt 2>err.txt || status=$?

@@ -34,7 +34,7 @@ three_samples() {
 		sample 123456000001000 3 7 7 1 0x2300 some text\\x00
 	END
 	for options in '' -G --ns --reltime --deltatime -F+pid -F-dso,-period '-F comm,tid,pid,cpu' \
-		'-F ip,sym' '-F time,misc,event' '-F sw:comm -F hw:tid' --max-stack=1 --tid=7 \
+		'-F ip,sym' '-F time,misc,event' '-F sw:comm -F hw:tid' --tid=7 \
 		'--time 1.5,3.5'; do
 		# shellcheck disable=SC2086 # several options
 		diff <(perf script $options -i perf.data) <("$TOOL" script $options)

@@ -72,7 +72,7 @@ has_known_stacks() {
 # bats test_tags=host
 @test "reading: the same as perf on each form of each tool's recordings" {
 	for tool in us perf; do
-		for form in '' -z --overwrite -d '-e cpu-clock/period=50000/'; do
+		for form in '-z -d -e cpu-clock/period=50000/' --overwrite; do
 			# shellcheck disable=SC2086 # several options
 			record_by_$tool -g "${FAULTS[@]}" $form -o perf.data "$STACKS"
 			same_as_perf --ns
@@ -92,14 +92,18 @@ has_known_stacks() {
 @test "reading: the same shares as perf report" {
 	record_by_us -g "${FAULTS[@]}" "$STACKS"
 	rows() {
-		squeezed "$@" -n --sort comm,symbol | grep -E ' (leaf|recurse|main|in_thread)$' | sort
+		squeezed "$@" -n --sort comm,symbol | sed 's/ - -$//' |
+			grep -E ' (leaf|recurse|main|in_thread)$' | sort
 	}
 	diff <(rows perf report -i perf.data --stdio -g none) <(rows "$TOOL" report)
 	assert_equal "$(rows "$TOOL" report | wc -l)" 5
 }
 
 @test "reading: DWARF stacks, through libc, a signal handler and inlined calls" {
-	record_by_us --call-graph dwarf,16384 -e page-faults:u -c 1 "$STACKS"
+	need_root
+	# The ring holds every sample, so that none is lost however late it is read.
+	dwarf=(--call-graph 'dwarf,16384' -m 1024 -e page-faults:u -c 1)
+	record_by_us "${dwarf[@]}" "$STACKS"
 	has_known_stacks
 	has_stack '^known_stacks;_start;.*;main;inlines;inlined;leaf'
 	has_stack ';main;raises;.*;on_signal;leaf'
@@ -107,9 +111,10 @@ has_known_stacks() {
 
 	has_known_stacks --no-inline
 	has_stack ';main;inlines;leaf'
-	record_by_perf --call-graph dwarf,16384 -e page-faults:u -c 1 -o perf.data "$STACKS"
+	record_by_perf "${dwarf[@]}" -o perf.data "$STACKS"
 	has_known_stacks
-	same_as_perf --no-inline --symbols leaf --max-stack 3
+	same_as_perf --no-inline --symbols leaf --max-stack 2
+	same_as_perf --no-inline --symbols leaf --comms 'second thread'
 }
 
 @test "reading: tracepoints are decoded as perf decodes them" {

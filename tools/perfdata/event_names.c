@@ -9,16 +9,55 @@
 #include "common/prefix.h"
 #include "perfdata/tracepoints.h"
 
+#include <evspec/describe.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
+static bool is_generic(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}
+
+static int take_first_name(const char *spec, void *name)
+{
+	*(char **)name = xstrdup(spec);
+	return 1;
+}
+
+/* Only generic events mean the same here as on the machine that recorded. Returns NULL for others.
+ */
+static char *generic_name(const struct perf_event_attr *attr)
+{
+	struct perf_event_attr bare = { .type = attr->type, .config = (uint32_t)attr->config };
+	EVSPEC_OPTS(evspec_ctx_opts, opts, .tables = "");
+	struct evspec_ctx *ctx;
+	char *name = NULL;
+
+	if ((!is_generic(attr) && attr->type != PERF_TYPE_SOFTWARE) ||
+	    evspec_ctx_new(&opts, &ctx, NULL))
+		return NULL;
+	evspec_describe_names(ctx, &bare, sizeof(bare), take_first_name, &name, NULL);
+	evspec_ctx_unref(ctx);
+	return name;
+}
+
 char *event_name_from_attr(const struct recorded_event *event)
 {
+	const struct perf_event_attr *attr = &event->attr;
+
 	if (event->tracepoint)
 		return xstrdup(tracepoint_name(event->tracepoint));
-	return xasprintf("%" PRIu32 "/config=%#llx/", event->attr.type, event->attr.config);
+
+	char *name = generic_name(attr);
+	const char *level = attr->exclude_kernel ? ":u" : attr->exclude_user ? ":k" : "";
+	char *whole = name ? xasprintf("%s%s", name, level)
+			   : xasprintf("type-%" PRIu32 "/config=%#llx/%s", attr->type, attr->config,
+				       level + (*level != '\0'));
+
+	free(name);
+	return whole;
 }
 
 /* As the kernel names the PMUs of machines with several kinds of core. */
@@ -39,11 +78,6 @@ char *event_count_name(const struct recorded_event *event)
 
 	return xasprintf("%.*s%s%s", (int)(close - open - 1), open + 1, *modifiers ? ":" : "",
 			 modifiers);
-}
-
-static bool is_generic(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
 }
 
 uint32_t event_pmu_type(const struct recorded_event *event)
