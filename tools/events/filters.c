@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "common/message.h"
+#include "events/filter_births.h"
 #include "events/filter_check.h"
 #include "events/filter_twins.h"
 
@@ -38,6 +39,7 @@ struct filters {
 	struct filtered_event *events;
 	size_t event_count;
 	const struct evspec_counters *counters;
+	struct filter_births births;
 };
 
 struct filters *filters_new(enum selection_use use)
@@ -61,6 +63,7 @@ void filters_free(struct filters *filters)
 		evspec_filter_free(filters->sources[i].parsed);
 		free(filters->sources[i].texts);
 	}
+	filter_births_end(&filters->births);
 	free(filters->events);
 	free(filters->sources);
 	free(filters);
@@ -180,6 +183,22 @@ int filters_prepare(struct filters *filters, const struct evspec_list *list)
 bool filters_cover(const struct filters *filters, size_t event)
 {
 	return event < filters->event_count && filters->events[event].source;
+}
+
+/* A tracepoint's own filter reaches all children, so counting has nothing to watch for. */
+int filters_watch(struct filters *filters, const struct evspec_open_opts *opts)
+{
+	if (filters->use != SELECT_FOR_SAMPLING || !filters->source_count)
+		return 0;
+
+	int error = filter_births_watch(&filters->births, opts);
+
+	return error ? fail("cannot watch the tasks for new children: %s", strerror(-error)) : 0;
+}
+
+bool filters_were_outrun(struct filters *filters)
+{
+	return filter_births_end(&filters->births);
 }
 
 void filters_adjust(const struct filters *filters, size_t event, struct perf_event_attr *attr)

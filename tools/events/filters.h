@@ -18,9 +18,11 @@ int filters_add(struct filters *filters, size_t spec_count, const char *text);
  * that evspec_event_source() names. */
 int filters_prepare(struct filters *filters, const struct evspec_list *list);
 bool filters_cover(const struct filters *filters, size_t event);
+int filters_watch(struct filters *filters, const struct evspec_open_opts *opts);
 void filters_adjust(const struct filters *filters, size_t event, struct perf_event_attr *attr);
 int filters_attach(struct filters *filters, const struct evspec_open_opts *opts,
 		   struct evspec_counters *counters);
+bool filters_were_outrun(struct filters *filters);
 /* The counters must be stopped, and still open. */
 int filters_finish(struct filters *filters);
 

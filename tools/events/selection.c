@@ -151,7 +151,9 @@ const struct evspec_list *selection_list(const struct selection *selection)
 
 int selection_watch(struct selection *selection, const struct evspec_open_opts *opts)
 {
-	return bpf_objects_watch(&selection->objects, opts);
+	int status = filters_watch(selection->filters, opts);
+
+	return status ? status : bpf_objects_watch(&selection->objects, opts);
 }
 
 void selection_adjust(const struct selection *selection, size_t event, struct perf_event_attr *attr)
@@ -165,6 +167,11 @@ int selection_attach(struct selection *selection, const struct evspec_open_opts 
 	int status = filters_attach(selection->filters, opts, counters);
 
 	return status ? status : bpf_objects_attach(&selection->objects, opts, counters);
+}
+
+bool selection_was_outrun(struct selection *selection)
+{
+	return filters_were_outrun(selection->filters);
 }
 
 void selection_set_running(struct selection *selection, bool running)

@@ -12,6 +12,7 @@
 #define NS_PER_MS	  1000000
 #define TASK_CHECK_MS	  50
 #define OPEN_ATTEMPTS	  8
+#define FILTER_ATTEMPTS	  200
 #define SPARE_DESCRIPTORS 256
 
 static int check_cpus(const struct target *target, struct evspec_ctx *ctx)
@@ -156,13 +157,22 @@ static int try_to_open(const struct target *target, const struct evspec_list *li
 	return error;
 }
 
+/* Leaves *counters NULL if they must be opened again. */
 static int attach(const struct target *target, const struct evspec_open_opts *opts,
-		  struct evspec_counters *counters)
+		  bool is_last_try, struct evspec_counters **counters)
 {
-	int status = target->selection ? selection_attach(target->selection, opts, counters) : 0;
+	int status = selection_attach(target->selection, opts, *counters);
 
-	if (!status && target->selection && target->delay_ms)
+	if (!status && target->delay_ms)
 		selection_set_running(target->selection, false);
+	if (status || !selection_was_outrun(target->selection))
+		return status;
+	evspec_counters_close(*counters);
+	*counters = NULL;
+	if (!is_last_try)
+		return 0;
+	status = fail("the target starts new tasks faster than a filter can be attached");
+	hint("use -i to leave them out, or -a with a filter on pid or cgroup");
 	return status;
 }
 
@@ -180,15 +190,15 @@ int target_open(struct target *target, const struct evspec_list *list,
 		if (target->selection)
 			status = selection_watch(target->selection, opts);
 		if (!status &&
-		    try_to_open(target, list, opts, attempt == OPEN_ATTEMPTS, &opened, &diag))
+		    try_to_open(target, list, opts, attempt >= OPEN_ATTEMPTS, &opened, &diag))
 			status = status_of_diag(diag);
+		if (!status && opened && target->selection)
+			status = attach(target, opts, attempt >= FILTER_ATTEMPTS, &opened);
 	}
 	if (refusal)
 		*refusal = diag;
 	else if (diag)
 		fail_with_diag(diag);
-	if (!status)
-		status = attach(target, opts, opened);
 	if (status)
 		evspec_counters_close(opened);
 	else

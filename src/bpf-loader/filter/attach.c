@@ -1,12 +1,10 @@
 /* attach.c: prepare an event for a loaded filter, and refuse one on which it could not work. */
 #include "filter/loaded.h"
+#include "support.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
-#include <string.h>
 #include <sys/ioctl.h>
-
-#define FAIL(code, ...) evspec_diag_new(diag, code, NULL, (struct evspec_span){ 0, 0 }, __VA_ARGS__)
 
 /* The kernel takes only one of the two kinds of weight, and the struct serves for both. */
 static uint64_t with_fields(uint64_t sample_type, uint64_t fields)
@@ -30,20 +28,23 @@ static int check_event(const struct evspec_bpf_filter *loaded, const struct perf
 		with_fields(attr->sample_type, loaded->plan.required) & ~attr->sample_type;
 
 	if (attr->type == PERF_TYPE_TRACEPOINT)
-		return FAIL(EVSPEC_E_CONFLICT,
-			    "a tracepoint takes no sample filter, but one in the "
-			    "kernel's language, by PERF_EVENT_IOC_SET_FILTER");
+		return evs_bpf_fail(diag, EVSPEC_E_CONFLICT,
+				    "a tracepoint takes no sample filter, but one in the "
+				    "kernel's language, by PERF_EVENT_IOC_SET_FILTER");
 	/* The kernel would accept these two, and never run the program. */
 	if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_BPF_OUTPUT)
-		return FAIL(EVSPEC_E_CONFLICT, "the samples of bpf-output pass by any filter");
+		return evs_bpf_fail(diag, EVSPEC_E_CONFLICT,
+				    "the samples of bpf-output pass by any filter");
 	if (!attr->sample_period)
-		return FAIL(EVSPEC_E_CONFLICT,
-			    "the event takes no samples, and a filter cannot change its count");
+		return evs_bpf_fail(
+			diag, EVSPEC_E_CONFLICT,
+			"the event takes no samples, and a filter cannot change its count");
 	if (!missing)
 		return 0;
 
-	int error = FAIL(EVSPEC_E_BAD_ARGUMENT, "the filter needs the bits %#llx in sample_type",
-			 (unsigned long long)missing);
+	int error = evs_bpf_fail(diag, EVSPEC_E_BAD_ARGUMENT,
+				 "the filter needs the bits %#llx in sample_type",
+				 (unsigned long long)missing);
 
 	evspec_diag_set_hint(diag, "call evspec_bpf_filter_configure() before opening the event");
 	return error;
@@ -58,15 +59,17 @@ int evspec_bpf_filter_attach(const struct evspec_bpf_filter *loaded, int fd,
 		return error;
 	switch (errno) {
 	case EEXIST:
-		return FAIL(EVSPEC_E_CONFLICT, "the event already has a filter or a BPF program");
+		return evs_bpf_fail(diag, EVSPEC_E_CONFLICT,
+				    "the event already has a filter or a BPF program");
 	case EINVAL:
-		return FAIL(EVSPEC_E_UNSUPPORTED, "the kernel runs no sample filter on this event, "
-						  "as on no kprobe or uprobe");
+		return evs_bpf_fail(diag, EVSPEC_E_UNSUPPORTED,
+				    "the kernel runs no sample filter on this event, "
+				    "as on no kprobe or uprobe");
 	case EBADF:
 	case ENOTTY:
-		return FAIL(EVSPEC_E_BAD_ARGUMENT, "descriptor %d is not a perf event", fd);
+		return evs_bpf_fail(diag, EVSPEC_E_BAD_ARGUMENT,
+				    "descriptor %d is not a perf event", fd);
 	default:
-		return FAIL(EVSPEC_E_KERNEL_REFUSED, "cannot attach the sample filter: %s",
-			    strerrordesc_np(errno));
+		return evs_bpf_fail_errno(diag, errno, "attach the sample filter");
 	}
 }

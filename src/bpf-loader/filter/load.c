@@ -2,14 +2,12 @@
 #include "filter/loaded.h"
 #include "filter/steps.h"
 #include "libbpf_hooks.h"
+#include "support.h"
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-
-#define NO_SPAN ((struct evspec_span){ 0, 0 })
 
 static const _Alignas(8) unsigned char plain_object[] = {
 #include "sample_filter_plain.bytes"
@@ -57,37 +55,16 @@ static int load_object(struct evspec_bpf_filter *loaded, const struct evs_filter
 	return 0;
 }
 
-static int fail_no_memory(struct evspec_diag **diag)
-{
-	return evspec_diag_new(diag, EVSPEC_E_NO_MEMORY, NULL, NO_SPAN, "out of memory");
-}
-
 static int fail_to_load(int error, const struct evs_libbpf_log *log, struct evspec_diag **diag)
 {
-	const char *reason = strerrordesc_np(-error);
+	int result = evs_bpf_fail_errno(diag, -error, "load the sample filter");
 
-	switch (-error) {
-	case ENOMEM:
-		return fail_no_memory(diag);
-	case EPERM:
-		error = evspec_diag_new(diag, EVSPEC_E_NOT_PERMITTED, NULL, NO_SPAN,
-					"not permitted to load the sample filter, a BPF program");
-		evspec_diag_set_hint(diag, "run as root, or with CAP_BPF and CAP_PERFMON");
-		return error;
-	case ENOSYS:
-		return evspec_diag_new(diag, EVSPEC_E_UNSUPPORTED, NULL, NO_SPAN,
-				       "sample filters need BPF, which this kernel lacks");
-	case EMFILE:
-	case ENFILE:
-		return evspec_diag_new(diag, EVSPEC_E_RESOURCE, NULL, NO_SPAN,
-				       "cannot load the sample filter: %s", reason);
-	default:
-		error = evspec_diag_new(diag, EVSPEC_E_KERNEL_REFUSED, NULL, NO_SPAN,
-					"cannot load the sample filter: %s",
-					reason ? reason : "libbpf refused it");
+	if (error == -EPERM)
+		evspec_diag_set_hint(
+			diag, "it is a BPF program, which takes root, or CAP_BPF and CAP_PERFMON");
+	else
 		evspec_diag_set_detail(diag, log->text);
-		return error;
-	}
+	return result;
 }
 
 int evs_filter_load(const struct evspec_filter *filter, const struct evs_filter_kernel *kernel,
@@ -106,7 +83,7 @@ int evs_filter_load(const struct evspec_filter *filter, const struct evs_filter_
 	struct evspec_bpf_filter *made = calloc(1, sizeof(*made));
 
 	if (!made)
-		return fail_no_memory(diag);
+		return evs_bpf_no_memory(diag);
 	made->plan = plan;
 	evs_libbpf_enter(&log);
 	error = load_object(made, &program);

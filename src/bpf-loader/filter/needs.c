@@ -1,6 +1,7 @@
 /* needs.c: the table of what each term needs, and what the running kernel can supply. */
 #include "filter/needs.h"
 
+#include "kernel_btf.h"
 #include "libbpf_hooks.h"
 
 #include <bpf/btf.h>
@@ -11,7 +12,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #pragma GCC diagnostic error "-Wswitch"
 
@@ -148,7 +148,7 @@ static bool needs_sample(const struct evspec_filter *filter)
 struct evs_filter_kernel evs_filter_running_kernel(const struct evspec_filter *filter)
 {
 	bool is_recent = running_version() >= KERNEL_VERSION(6, 3, 0);
-	bool has_btf = !access("/sys/kernel/btf/vmlinux", R_OK);
+	bool has_btf = evs_kernel_has_btf();
 	struct stat namespace;
 
 	/* Reading the BTF is slow, so it is asked only about a filter that would else be refused.
