@@ -23,4 +23,13 @@ $(BPF_TEST_DIR)/tracer: $(BUILD)/obj/Documentation/examples/tracer.o $(BUILD)/li
 	@mkdir -p $(@D)
 	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call pkg_libs,libbpf)
 
+# A compiler that has its output ready, for the test that compiles once for each allocation.
+$(BPF_TEST_DIR)/ready-compiler: $(BPF_TEST_DIR)/keep.o
+	$(call say,GEN)touch $(@D)/source.c && \
+	printf '#!/bin/sh\necho a warning >&2\nexec /bin/cat keep.o\n' >$@ && chmod +x $@
+
+$(BUILD)/tests/unit/test_bpf_load: | $(BPF_TEST_OBJECTS) $(BPF_TEST_DIR)/ready-compiler
+$(BUILD)/tests/unit/test_bpf_load: private PART_LIBS = \
+	$(foreach name,malloc calloc realloc strdup,-Wl,--wrap=$(name))
+
 check-build: $(BPF_TEST_OBJECTS) $(BPF_TEST_DIR)/tracer
