@@ -19,6 +19,13 @@ struct source {
 	struct evs_vendor_event vendor;
 };
 
+/* A PMU whose events/ is closed to us. */
+struct closed {
+	struct closed *next;
+	struct evs_pmu *pmu;
+	int error;
+};
+
 struct search {
 	struct evs_machine *machine;
 	struct evs_pmu *scope;
@@ -26,7 +33,7 @@ struct search {
 	struct evs_arena scratch;
 	struct source *sources;
 	size_t count;
-	struct evs_pmu *unsearched;
+	struct closed *closed;
 	const struct evs_holders *holders;
 };
 
@@ -154,7 +161,7 @@ static int load_holders(const struct evs_reader *in, void *subject)
 	}
 	made->scope = search->scope;
 	made->name = made->aliases[0].name;
-	made->unsearched = search->unsearched;
+	made->unsearched = search->closed ? search->closed->pmu : NULL;
 	made->next = atomic_load_explicit(bucket, memory_order_relaxed);
 	atomic_store_explicit(bucket, made, memory_order_release);
 	search->holders = made;
@@ -167,8 +174,13 @@ static int search_pmu(struct search *search, struct evs_pmu *pmu, struct evspec_
 	int error = evs_pmu_need_event_names(pmu, diag);
 
 	if (!search->scope && evs_is_lasting_error(error)) {
+		struct closed *closed = EVS_NEW(&search->scratch, struct closed);
+
 		evs_diag_drop(diag);
-		search->unsearched = pmu;
+		if (!closed)
+			return evs_no_memory(diag);
+		*closed = (struct closed){ search->closed, pmu, error };
+		search->closed = closed;
 		return 0;
 	}
 	if (error)
@@ -190,26 +202,26 @@ static int search_pmu(struct search *search, struct evs_pmu *pmu, struct evspec_
 	return 0;
 }
 
-/* Without one of its own boxes or core types, a count would be too low. */
-static int check_no_part_is_missing(struct search *search, struct evspec_diag **diag)
+/* Whether the answer may be wrong without that PMU: it would be "unknown" on a guess, or lack one
+ * of its own boxes or core types. */
+static bool is_missed(const struct search *search, struct evs_pmu *closed)
 {
-	struct evs_machine *machine = search->machine;
-	int error = 0;
+	for (size_t i = 0; i < search->count && !evs_pmu_need_basics(closed, NULL); i++) {
+		struct evs_pmu *holder = search->sources[i].pmu;
 
-	for (size_t i = 0; !error && i < machine->pmu_count; i++) {
-		struct evs_pmu *closed = &machine->pmus[i];
-
-		if (atomic_load(&closed->has_event_names) || evs_pmu_need_basics(closed, NULL))
-			continue;
-		for (size_t j = 0; !error && j < search->count; j++) {
-			struct evs_pmu *holder = search->sources[j].pmu;
-
-			error = evs_pmu_need_basics(holder, diag);
-			if (!error && evs_pmus_are_kin(holder, closed))
-				error = evs_pmu_need_event_names(closed, diag);
-		}
+		if (evs_pmu_need_basics(holder, NULL) || evs_pmus_are_kin(holder, closed))
+			return true;
 	}
-	return error;
+	return !search->count;
+}
+
+static int refuse_closed(struct search *search, const struct closed *closed,
+			 struct evspec_diag **diag)
+{
+	const char *path = evs_arena_printf(&search->scratch, "%s" EVS_PMU_FOLDER "/%s/events",
+					    search->machine->root, closed->pmu->name);
+
+	return path ? evs_diag_file(diag, closed->error, path) : evs_no_memory(diag);
 }
 
 static int search_machine(struct search *search, struct evspec_diag **diag)
@@ -221,14 +233,12 @@ static int search_machine(struct search *search, struct evspec_diag **diag)
 	for (size_t i = 0; !error && i < machine->pmu_count; i++)
 		if (!search->scope || search->scope == &machine->pmus[i])
 			error = search_pmu(search, &machine->pmus[i], diag);
-	if (error)
+	for (const struct closed *closed = search->closed; !error && closed; closed = closed->next)
+		if (is_missed(search, closed->pmu))
+			error = refuse_closed(search, closed, diag);
+	if (error || !search->count)
 		return error;
-	/* The name may well be there, so "unknown" would be a guess. */
-	if (!search->count)
-		return search->unsearched ? evs_pmu_need_event_names(search->unsearched, diag) : 0;
-	if (search->unsearched)
-		error = check_no_part_is_missing(search, diag);
-	return error ? error : evs_machine_load(machine, &done, load_holders, search, diag);
+	return evs_machine_load(machine, &done, load_holders, search, diag);
 }
 
 int evs_alias_find(struct evs_machine *machine, struct evs_pmu *scope, const char *name,

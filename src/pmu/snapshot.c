@@ -112,7 +112,7 @@ static int save_cpus(struct snapshot *snapshot)
 	if (result)
 		return result;
 	result = evs_read_online_cpus(&snapshot->in, &online);
-	if (result == -ENOENT || evs_is_lasting_error(result)) {
+	if (result == -ENOENT || result == -EBADMSG) {
 		evs_diag_drop(&snapshot->problem);
 		return 0;
 	}

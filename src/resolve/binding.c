@@ -91,7 +91,7 @@ static int bind_word(struct evs_resolver *r, struct evs_binding *binding,
 	enum evs_raw raw = evs_parse_raw(word.text, &bound->value);
 
 	bound->meaning = EVS_MEANS_RAW;
-	*found = raw != EVS_NOT_RAW;
+	*found = raw != EVS_NOT_RAW && (raw != EVS_RAW_LETTERS || binding->takes_raw_letters);
 	if (raw == EVS_RAW_TOO_LARGE)
 		return evs_fail(r, EVSPEC_E_RANGE, word.span, "a raw code has at most 64 bits");
 	return 0;

@@ -27,6 +27,8 @@ struct evs_bound_term {
 struct evs_binding {
 	const struct evspec_term *written;
 	struct evs_pmu *pmu; /* NULL: only built-in terms are known */
+	/* Whether a word such as "read" may be a raw code, where the PMU has no such alias. */
+	bool takes_raw_letters;
 	struct evs_bound_term *terms;
 	size_t count;
 	/* The first term that means nothing on this PMU; the rest is then not valid. */

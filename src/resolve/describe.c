@@ -18,6 +18,7 @@ struct contest {
 	/* What every candidate ends with: terms that each start with a comma, and letters. */
 	char terms[TERMS_BYTES];
 	char letters[16];
+	bool is_last_try;
 	const char *best;
 };
 
@@ -143,7 +144,8 @@ static int enter_numbers(struct contest *contest)
 				  attr->config2, attr->bp_type & 1 ? "r" : "",
 				  attr->bp_type & 2 ? "w" : "", attr->bp_type & 4 ? "x" : "");
 	else if (attr->type == EVS_TYPE_RAW)
-		evs_buffer_printf(&head, "r0%" PRIx64, attr->config);
+		evs_buffer_printf(&head, "r%s%" PRIx64, contest->is_last_try ? "0" : "",
+				  attr->config);
 	else
 		evs_buffer_printf(&head, "%" PRIu32 ":%#" PRIx64, attr->type, attr->config);
 	for (unsigned int word = 0; word < EVS_CONFIG_WORDS; word++) {
@@ -178,7 +180,9 @@ static int hold_contest(struct contest *contest)
 		error = enter_numbers(contest);
 	if (error || contest->best)
 		return error;
-	/* Only X keeps a pinned topdown event from handing that bit to the `slots` it is given. */
+	/* X keeps a pinned topdown event from handing that bit to the `slots` that it is given, and
+	 * a leading zero keeps a raw code from being read as an alias. */
+	contest->is_last_try = true;
 	evs_buffer_puts(&letters, "X");
 	return enter_numbers(contest);
 }

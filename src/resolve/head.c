@@ -147,6 +147,16 @@ static int resolve_with_modifiers(struct evs_resolver *r, const struct evspec_no
 	return error;
 }
 
+static bool is_event(struct evs_resolver *r, struct evspec_word name)
+{
+	const struct evs_holders *holders;
+	struct evs_generic generic;
+
+	return evs_generic_find(name.text, true, &generic) ||
+	       evs_parse_raw(name.text, &generic.config) != EVS_NOT_RAW ||
+	       (!evs_alias_find(r->machine, NULL, name.text, &holders, NULL) && holders);
+}
+
 /* What B looks like says which reading to try first, so that a tracepoint reads no PMU. */
 static int resolve_pair(struct evs_resolver *r, const struct evspec_node *node,
 			struct evs_chain *parts, struct evspec_word *modifiers)
@@ -166,18 +176,13 @@ static int resolve_pair(struct evs_resolver *r, const struct evspec_node *node,
 	if (parts->count || (error && error != -ENODEV && error != -EACCES))
 		return error;
 
-	/* Without tracefs, "cycles:z" still has a bad modifier, and "cycels:u" a bad name. */
-	struct evspec_diag *no_tracefs = error && r->diag ? *r->diag : NULL;
-	int second = like_modifiers ? evs_unknown_event(r, node)
-				    : resolve_with_modifiers(r, node, parts, modifiers);
-
-	if (second || parts->count) {
-		evspec_diag_free(no_tracefs);
-		return second;
-	}
-	if (error && r->diag)
-		*r->diag = no_tracefs;
-	return error ? error : evs_unknown_tracepoint(r, node);
+	/* Without tracefs too, "cycels:u" has a bad name, and "cycles:z" a bad modifier. */
+	if (!like_modifiers && !is_event(r, node->name))
+		return error ? error : evs_unknown_tracepoint(r, node);
+	if (error)
+		evs_diag_drop(r->diag);
+	return like_modifiers ? evs_unknown_event(r, node)
+			      : resolve_with_modifiers(r, node, parts, modifiers);
 }
 
 int evs_resolve_head(struct evs_resolver *r, const struct evspec_node *node,

@@ -164,6 +164,16 @@ static int add_every_match(struct fan *fan)
 	return error;
 }
 
+static int add_named_pmus(struct fan *fan)
+{
+	const char *name = fan->node->name.text;
+	struct evs_pmu *exact = evs_pmu_named(fan->r->machine, name);
+
+	if (exact)
+		return add_part(fan, exact, NULL);
+	return strcmp(name, "cpu") == 0 ? add_every_core(fan) : add_every_match(fan);
+}
+
 int evs_resolve_on_pmus(struct evs_resolver *r, const struct evspec_node *node,
 			struct evs_chain *parts)
 {
@@ -174,14 +184,13 @@ int evs_resolve_on_pmus(struct evs_resolver *r, const struct evspec_node *node,
 	if (error)
 		return error;
 
-	struct evs_pmu *exact = evs_pmu_named(r->machine, node->name.text);
-
-	if (exact)
-		error = add_part(&fan, exact, NULL);
-	else if (!strcmp(node->name.text, "cpu"))
-		error = add_every_core(&fan);
-	else
-		error = add_every_match(&fan);
+	error = add_named_pmus(&fan);
+	/* A word like `read` is the raw code 0xead only if no PMU has an event of that name. */
+	if (!error && !parts->count && fan.lacking) {
+		fan.binding.takes_raw_letters = true;
+		fan.lacking = NULL;
+		error = add_named_pmus(&fan);
+	}
 	return error ? error : finish_fan(&fan);
 }
 

@@ -247,6 +247,7 @@ int evs_unknown_term(struct evs_resolver *r, const struct evspec_term *term,
 	struct evspec_word word = names_event ? term->value : term->key;
 	char text[LIST_BYTES];
 	struct evs_buffer formats = evs_buffer_in(text, sizeof(text));
+	const struct evs_holders *elsewhere;
 	uint64_t number;
 	int error = refuse_term(r, term, word, pmus, count);
 
@@ -266,7 +267,11 @@ int evs_unknown_term(struct evs_resolver *r, const struct evspec_term *term,
 
 	const char *tables = may_be_event && r->diag ? tables_hint(r, pmus[0]) : NULL;
 
-	if (names_event && !evs_parse_digits(word.text, 16, &number))
+	if (may_be_event && !evs_alias_find(r->machine, NULL, word.text, &elsewhere, NULL) &&
+	    elsewhere)
+		evspec_diag_set_hint(r->diag, "'%s' is an event of %s", word.text,
+				     elsewhere->aliases[0].pmu->name);
+	else if (names_event && !evs_parse_digits(word.text, 16, &number))
 		evspec_diag_set_hint(r->diag, "hexadecimal numbers start with 0x: write 0x%s",
 				     word.text);
 	else if (names_event)
