@@ -1,0 +1,306 @@
+/* test_faults.c: fail each allocation and each file operation in turn. The call must give an error
+ * or the right result, leak nothing, and leave a context that works. */
+#include "base/attr.h"
+#include "support/faults.h"
+#include "support/machines.h"
+
+#include <errno.h>
+#include <evspec/pmu.h>
+#include <evspec/syntax.h>
+#include <evspec/tables.h>
+
+struct job {
+	const char *machine;
+	/* Adds what it found to *digest. */
+	int (*run)(struct evspec_ctx *ctx, const char *spec, uint64_t *digest,
+		   struct evspec_diag **diag);
+	const char *spec;
+};
+
+static void add_bytes(uint64_t *digest, const void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		*digest = *digest * 31 + ((const unsigned char *)bytes)[i];
+}
+
+static int add_text(const char *text, void *digest)
+{
+	add_bytes(digest, text, text ? strlen(text) : 0);
+	return 0;
+}
+
+static void add_list(uint64_t *digest, const struct evspec_list *list)
+{
+	for (size_t i = 0; i < evspec_list_count(list); i++) {
+		const struct evspec_event *event = evspec_list_get(list, i);
+		double scale = evspec_event_scale(event);
+		struct evs_attr attr;
+
+		evspec_event_attr(event, (struct perf_event_attr *)&attr, sizeof(attr));
+		add_bytes(digest, &attr, sizeof(attr));
+		add_bytes(digest, &scale, sizeof(scale));
+		add_text(evspec_event_name(event), digest);
+		add_text(evspec_event_cpus(event) ? evspec_cpus_text(evspec_event_cpus(event)) : "",
+			 digest);
+	}
+}
+
+static int resolve(struct evspec_ctx *ctx, const char *spec, uint64_t *digest,
+		   struct evspec_diag **diag)
+{
+	EVSPEC_OPTS(evspec_resolve_opts, opts,
+		    .flags = EVSPEC_RESOLVE_OBJECTS | EVSPEC_RESOLVE_STEPS);
+	const struct evspec_expansion expansion = { 0, "sched:sched_switch", "program" };
+	struct evspec_list *list = NULL, *expanded = NULL;
+	int error = evspec_resolve(ctx, spec, &opts, &list, diag);
+
+	if (!error && evspec_list_object(list, 0))
+		error = evspec_list_expand(list, &expansion, 1, &expanded, diag);
+	if (!error)
+		add_list(digest, expanded ? expanded : list);
+	evspec_list_free(expanded);
+	evspec_list_free(list);
+	return error;
+}
+
+static int describe(struct evspec_ctx *ctx, const char *spec, uint64_t *digest,
+		    struct evspec_diag **diag)
+{
+	struct evs_attr attr;
+	struct perf_event_attr *opaque = (struct perf_event_attr *)&attr;
+	char *text = NULL;
+	int error = evspec_encode(ctx, spec, opaque, sizeof(attr), diag);
+
+	error = error ? error : evspec_describe(ctx, opaque, sizeof(attr), &text, diag);
+	add_text(text, digest);
+	free(text);
+	return error ? error
+		     : evspec_describe_names(ctx, opaque, sizeof(attr), add_text, digest, diag);
+}
+
+/* A walk hands a denied file to its visitor, who here makes that an error. */
+static int note_problem(const struct evspec_diag *problem, const char *name, void *digest)
+{
+	return problem && evspec_diag_code(problem) == EVSPEC_E_PATH_DENIED
+		       ? 1
+		       : add_text(name, digest);
+}
+
+static int add_pmu(const struct evspec_pmu_info *pmu, void *digest)
+{
+	return note_problem(pmu->problem, pmu->family, digest);
+}
+
+static int add_format(const struct evspec_format_info *format, void *digest)
+{
+	return note_problem(format->problem, format->bits, digest);
+}
+
+static int add_alias(const struct evspec_alias_info *alias, void *digest)
+{
+	return note_problem(alias->problem, alias->terms, digest);
+}
+
+static int add_file(const struct evspec_file_info *file, void *digest)
+{
+	add_bytes(digest, file->bytes, file->size);
+	return note_problem(file->problem, file->path, digest);
+}
+
+static int add_tracepoint(const char *subsystem, const char *name, void *digest)
+{
+	return add_text(subsystem, digest) || add_text(name, digest);
+}
+
+static int walk(struct evspec_ctx *ctx, const char *pmu, uint64_t *digest,
+		struct evspec_diag **diag)
+{
+	struct evspec_cpus *online = NULL;
+	int result = evspec_pmu_walk(ctx, add_pmu, digest, diag);
+
+	result = result ? result : evspec_format_walk(ctx, pmu, add_format, digest, diag);
+	result = result ? result : evspec_alias_walk(ctx, pmu, add_alias, digest, diag);
+	result = result ? result : evspec_snapshot_walk(ctx, add_file, digest, diag);
+	result = result ? result : evspec_ctx_online_cpus(ctx, &online, diag);
+	evspec_cpus_free(online);
+	return result;
+}
+
+static int trace(struct evspec_ctx *ctx, const char *spec, uint64_t *digest,
+		 struct evspec_diag **diag)
+{
+	struct evspec_list *list = NULL;
+	char *name = NULL, *format = NULL;
+	int error = evspec_resolve(ctx, spec, NULL, &list, diag);
+
+	error = error ? error
+		      : evspec_tracepoint_format(ctx, evspec_list_get(list, 0), &name, &format,
+						 diag);
+	error = error ? error : evspec_tracepoint_walk(ctx, add_tracepoint, digest, diag);
+	add_text(name, digest);
+	add_text(format, digest);
+	free(name);
+	free(format);
+	evspec_list_free(list);
+	return error;
+}
+
+static int build(struct evspec_ctx *ctx, const char *spec, uint64_t *digest,
+		 struct evspec_diag **diag)
+{
+	EVSPEC_OPTS(evspec_vendor_event, event, .table = "t", .name = "a", .terms = "event=1");
+	struct evspec_tables_builder *builder = NULL;
+	struct evspec_tree *tree = NULL;
+	struct evspec_cpus *cpus = NULL;
+	void *bytes = NULL;
+	size_t size = 0;
+	int error = evspec_tables_builder_new(&builder, diag);
+
+	(void)ctx;
+	error = error ? error : evspec_tables_add_event(builder, &event, diag);
+	error = error ? error : evspec_tables_add_cpu(builder, "x86", ".*", "t", diag);
+	error = error ? error : evspec_tables_build(builder, &bytes, &size, diag);
+	error = error ? error : evspec_parse(spec, &tree, diag);
+	error = error ? error : evspec_cpus_parse("0-3,8", &cpus, diag);
+	add_bytes(digest, bytes, size);
+	free(bytes);
+	evspec_cpus_free(cpus);
+	evspec_tree_free(tree);
+	evspec_tables_builder_free(builder);
+	return error;
+}
+
+static const struct job jobs[] = {
+	{ "icelake-server", resolve,
+	  "g{cpu/event=0x2e,umask=1,name=x/u,topdown-retiring},L2,intel_pt//" },
+	{ "icelake-server", resolve, "upi/unc_demo.link/,power/energy-pkg,cpu=0/,mem:1:x,12:4" },
+	{ "icelake-server", resolve,
+	  "irq:tasklet*,p.c/maps:m.value[1...2]=3,map:o.event=cs,nr=1/,cs" },
+	{ "icelake-server", resolve, "cpu/umaks=1/" },
+	{ "icelake-server", resolve, "sched:sched_swich" },
+	{ "icelake-server", resolve, "cycles/call-graph=dwraf/" },
+	{ "big-little", resolve,
+	  "{cycles,cs},demo_own,demo_ddr.cycles,cpu/event=1,cpu=armv8_cortex_a53/" },
+	{ "big-little", resolve, "demo_refil:u" },
+	{ "s390-z16", resolve, "cpum_cf/demo_writes/" },
+	{ "big-little", describe, "armv8_cortex_a72/event=0x60,period=9/u" },
+	{ "big-little", walk, "armv8_cortex_a72" },
+	{ "icelake-server", trace, "tracepoint/config=384/" },
+	{ "riscv", build, "{a/b[1]=c/}" },
+};
+
+struct outcome {
+	int result;
+	uint64_t digest;
+};
+
+static struct outcome attempt(const struct job *job, struct evspec_ctx **ctx)
+{
+	struct evspec_diag *diag = NULL;
+	struct outcome outcome = { *ctx ? 0 : try_machine(job->machine, ctx, &diag), 0 };
+	char text[2048];
+
+	if (!outcome.result)
+		outcome.result = job->run(*ctx, job->spec, &outcome.digest, &diag);
+	assert_int_equal(diag != NULL, outcome.result < 0);
+	if (diag)
+		evspec_diag_format(diag, 0, text, sizeof(text));
+	evspec_diag_free(diag);
+	return outcome;
+}
+
+/* Returns whether the job came as far as the fault. */
+static bool try_fault(const struct job *job, struct outcome right, size_t allocation,
+		      size_t operation, int error)
+{
+	struct evspec_ctx *ctx = NULL;
+	int descriptors = count_descriptors();
+
+	faults_reset();
+	faults.failing_allocation = allocation;
+	faults.failing_operation = operation;
+	faults.error = error;
+
+	struct outcome faulty = attempt(job, &ctx);
+	bool reached = faults.allocations >= allocation && faults.file_operations >= operation;
+
+	faults.failing_allocation = faults.failing_operation = 0;
+
+	struct outcome after = attempt(job, &ctx);
+
+	evspec_ctx_unref(ctx);
+	if ((!faulty.result && (right.result || faulty.digest != right.digest)) ||
+	    after.result != right.result || after.digest != right.digest || faults.live_blocks ||
+	    count_descriptors() != descriptors)
+		fail_msg("%s, with allocation %zu or operation %zu (errno %d) failing, gave %d and "
+			 "then %d, and left %ld blocks",
+			 job->spec, allocation, operation, error, faulty.result, after.result,
+			 faults.live_blocks);
+	return reached;
+}
+
+static struct outcome without_faults(const struct job *job, size_t longest_read)
+{
+	struct evspec_ctx *ctx = NULL;
+
+	faults_reset();
+	faults.longest_read = longest_read;
+
+	struct outcome outcome = attempt(job, &ctx);
+
+	evspec_ctx_unref(ctx);
+	return outcome;
+}
+
+static void each_allocation_may_fail(void **state)
+{
+	(void)state;
+	for (const struct job *job = jobs; job < jobs + COUNT(jobs); job++) {
+		struct outcome right = without_faults(job, 0);
+		size_t n = 1;
+
+		while (try_fault(job, right, n, 0, 0))
+			n++;
+		assert_true(n > 3);
+	}
+}
+
+static void each_file_operation_may_fail(void **state)
+{
+	static const int errors[] = { EMFILE, EACCES, EINTR };
+
+	(void)state;
+	for (const struct job *job = jobs; job < jobs + COUNT(jobs); job++) {
+		struct outcome right = without_faults(job, 0);
+
+		for (size_t i = 0; i < COUNT(errors); i++) {
+			size_t n = 1;
+
+			while (try_fault(job, right, 0, n, errors[i]))
+				n++;
+			assert_true(n > 3);
+		}
+	}
+}
+
+static void short_reads_change_nothing(void **state)
+{
+	(void)state;
+	for (const struct job *job = jobs; job < jobs + COUNT(jobs); job++) {
+		struct outcome right = without_faults(job, 0), slow = without_faults(job, 1);
+
+		assert_int_equal(slow.result, right.result);
+		assert_int_equal(slow.digest, right.digest);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_allocation_may_fail),
+		cmocka_unit_test(each_file_operation_may_fail),
+		cmocka_unit_test(short_reads_change_nothing),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
