@@ -1,7 +1,4 @@
-	# This mounts tracefs if need be.
-	"$TOOL" record --dry-run -e sched:sched_switch true
-	[ -e /sys/kernel/tracing/events/syscalls ] || [ -e /sys/kernel/debug/tracing/events/syscalls ] ||
-		skip_kernel_lacks "system call tracepoints"# What the tests of `record` share. perf is their reader, since it shares no code with the writer.
+# What the tests of `record` share. perf is their reader, since it shares no code with the writer.
 # shellcheck disable=SC2034 # the variables are for the files that load this one
 
 GETPPID=syscalls:sys_enter_getppid
@@ -23,7 +20,10 @@ teardown() {
 
 need_getppid_tracepoint() {
 	need_root
-	"$TOOL" record --dry-run -e $GETPPID true || skip_kernel_lacks "system call tracepoints"
+	# This mounts tracefs if need be.
+	"$TOOL" record --dry-run -e sched:sched_switch true
+	[ -e /sys/kernel/tracing/events/syscalls ] || [ -e /sys/kernel/debug/tracing/events/syscalls ] ||
+		skip_kernel_lacks "system call tracepoints"
 }
 
 record() {
@@ -68,4 +68,9 @@ count() {
 # attr_of N: perf's own account of the Nth attr of perf.data.
 attr_of() {
 	perf evlist -v -i perf.data | sed -n "$1p"
+}
+
+# has_faults N: whether perf.data has exactly N samples in touch_page().
+has_faults() {
+	[ -e perf.data ] && [ "$(count touch_page$ ip,sym)" = "$1" ]
 }

@@ -135,7 +135,7 @@ load ../record
 # bats test_tags=host
 @test "record: -z, and the pipe form" {
 	need_getppid_tracepoint
-	record -z -e $GETPPID "$PROGRAMS/getppid_loop" 20000
+	record -z -e "$GETPPID" "$PROGRAMS/getppid_loop" 20000
 	assert_equal "$(count "getppid_loop +$GETPPID" comm,event)" 20000
 	[ "$(stat -c %s perf.data)" -lt 500000 ]
 
@@ -177,7 +177,7 @@ load ../record
 @test "record: system calls grow with the bytes written, not with the samples" {
 	need_getppid_tracepoint
 	local began=$SECONDS calls
-	ASAN_OPTIONS=detect_leaks=0 strace -o calls "$TOOL" record -q -e $GETPPID -- \
+	ASAN_OPTIONS=detect_leaks=0 strace -o calls "$TOOL" record -q -e "$GETPPID" -- \
 		"$PROGRAMS/getppid_loop" 100000
 	calls=$(sed -n '/^rename/,$p' calls | wc -l)
 	# 7 MB make 14 rounds. Besides those, a round is due five times a second.

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Nothing is lost: kills, full disks, earlier files, and losses that are owned up to.
+# shellcheck disable=SC2154 # in_background sets $pid
 
 load ../common
 load ../record
@@ -8,22 +9,17 @@ FAULTS=(-e page-faults:u -c 1)
 # LeakSanitizer cannot work under strace.
 STRACE=(env ASAN_OPTIONS=detect_leaks=0 strace -o calls)
 
-has_faults() {
-	[ -e perf.data ]
-	[ "$(count touch_page$ ip,sym)" = "$1" ]
-}
-
 is_gone() {
 	[ ! -e "/proc/$1" ] || grep -q '^State:.Z' "/proc/$1/status"
 }
 
 # Takes 100 faults, then waits. Sets $command.
 record_and_linger() {
-	rm -f perf.data command
+	rm -f perf.data command.pid
 	in_background env --default-signal=INT "$TOOL" record -q "${FAULTS[@]}" "$@" -- \
-		sh -c "'$PROGRAMS/fault_pages' 100 >/dev/null; echo \$\$ >command; exec sleep 600"
-	wait_until test -s command
-	command=$(<command)
+		sh -c "'$PROGRAMS/fault_pages' 100 >/dev/null; echo \$\$ >command.pid; exec sleep 600"
+	wait_until test -s command.pid
+	command=$(<command.pid)
 	started+=("$command")
 }
 
@@ -44,8 +40,8 @@ record_and_linger() {
 
 	for write in 5 6 7 8 9 10 11 12; do
 		run -137 "${STRACE[@]}" -e trace=pwrite64 -e inject=pwrite64:signal=KILL:when=$write \
-			"$TOOL" record -q -m 64K -e $GETPPID "$PROGRAMS/getppid_loop" 300000
-		now=$(count $GETPPID event,trace)
+			"$TOOL" record -q -m 64K -e "$GETPPID" "$PROGRAMS/getppid_loop" 300000
+		now=$(count "$GETPPID" event,trace)
 		before=$((now > before ? now : before))
 		rm perf.data
 	done
@@ -59,7 +55,7 @@ record_and_linger() {
 
 	for options in -T -z -T -z; do
 		rm -f perf.data
-		in_background setsid "$TOOL" record -q $options -m 64K -c 20 -e $GETPPID -- \
+		in_background setsid "$TOOL" record -q $options -m 64K -c 20 -e "$GETPPID" -- \
 			"$PROGRAMS/getppid_loop" 100000000
 		wait_until test -e perf.data
 		sleep "0.0$((RANDOM % 90 + 10))"
@@ -189,12 +185,12 @@ record_and_linger() {
 	need_getppid_tracepoint
 	# The command stops the recorder, and so overflows the ring for certain.
 	# shellcheck disable=SC2016 # for the inner shell
-	run -0 record -m 16K -e $GETPPID -- sh -c \
+	run -0 record -m 16K -e "$GETPPID" -- sh -c \
 		'kill -STOP $PPID; "$0" 5000; kill -CONT $PPID' "$PROGRAMS/getppid_loop"
 	assert_has "$output" "-m 64K"
 	[[ $output =~ lost\ ([0-9]+)\ samples ]]
 	local lost=${BASH_REMATCH[1]} kept
-	kept=$(count $GETPPID event perf.data --show-lost-events)
+	kept=$(count "$GETPPID" event perf.data --show-lost-events)
 	# The shell asks for its parent too, and records of exits are lost as well.
 	[ $((kept + lost)) -ge 5000 ]
 	[ $((kept + lost)) -le 5010 ]

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Commands, running tasks, CPUs and cgroups as targets of `record`.
+# shellcheck disable=SC2154 # in_background sets $pid
 
 load ../common
 load ../record
@@ -44,12 +45,12 @@ record_until_threads_end() {
 	local survey=(sh -c 'cat /proc/self/limits; ls /proc/$$/fd; cat; echo noise >&2')
 	local odd=(env --ignore-signal=INT --ignore-signal=CHLD --block-signal=TERM
 		--block-signal=USR1 prlimit --nofile=100: --memlock=65536:)
-	local tool=("$TOOL" record -q -e cpu-clock --)
+	local recorder=("$TOOL" record -q -e cpu-clock --)
 
-	assert_equal "$("${odd[@]}" "${tool[@]}" "${status_file[@]}")" \
+	assert_equal "$("${odd[@]}" "${recorder[@]}" "${status_file[@]}")" \
 		"$("${odd[@]}" "${status_file[@]}")"
-	assert_equal "$("${tool[@]}" "${status_file[@]}")" "$("${status_file[@]}")"
-	assert_equal "$("${odd[@]}" "${tool[@]}" "${survey[@]}" <<<input 2>&1 9>extra)" \
+	assert_equal "$("${recorder[@]}" "${status_file[@]}")" "$("${status_file[@]}")"
+	assert_equal "$("${odd[@]}" "${recorder[@]}" "${survey[@]}" <<<input 2>&1 9>extra)" \
 		"$("${odd[@]}" "${survey[@]}" <<<input 2>&1 9>extra)"
 
 	# Our messages must not land in a file that took a closed stream's number.
@@ -73,8 +74,8 @@ record_until_threads_end() {
 
 	in_background "$TOOL" record -q -o late.data -D 50 "${FAULTS[@]}" -- \
 		sh -c "until [ -e stop ]; do '$PROGRAMS/fault_pages' 50; done >/dev/null"
-	has_faults() { [ -e late.data ] && [ "$(count touch_page$ ip,sym late.data)" -gt 0 ]; }
-	wait_until has_faults
+	has_late_faults() { [ -e late.data ] && [ "$(count touch_page$ ip,sym late.data)" -gt 0 ]; }
+	wait_until has_late_faults
 	touch stop
 	wait "$pid"
 }

@@ -115,16 +115,16 @@ static void stream_name(struct bytes *out, const struct written_event *event)
 	payload_end_record(out, start);
 }
 
+/* The record ends before its padding, as it does in perf 6.1: hotspot takes no other size. */
 static void stream_tracing_data(struct bytes *out, const struct bytes *data)
 {
-	struct perfdata_tracing_record record = {
-		.header = { .type = PERFDATA_RECORD_TRACING_DATA, .size = sizeof(record) },
-		.size = round_up_to(data->size, sizeof(uint64_t)),
-	};
+	size_t start = payload_start_record(out, PERFDATA_RECORD_TRACING_DATA, 0);
+	size_t padded = round_up_to(data->size, sizeof(uint64_t));
 
-	bytes_add(out, &record, sizeof(record));
+	payload_add_u32(out, padded);
+	payload_end_record(out, start);
 	bytes_add(out, data->data, data->size);
-	payload_add_zeros(out, record.size - data->size);
+	payload_add_zeros(out, padded - data->size);
 }
 
 /* Each entry is a record already, but for its type and its padding. */

@@ -128,8 +128,7 @@ static double share(uint64_t lost, uint64_t kept)
 void census_report(const struct census *census, size_t ring_bytes)
 {
 	if (census->lost) {
-		warning("lost %" PRIu64 " samples or other records (%.3g%%), which came faster "
-					"than they could be written",
+		warning("the buffers were full: lost %" PRIu64 " samples or other records (%.3g%%)",
 			census->lost, share(census->lost, census->samples));
 		hint("enlarge the buffers with -m %zuK, or take fewer samples with -c or -F",
 		     4 * (ring_bytes >> 10));
