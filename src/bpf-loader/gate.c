@@ -204,8 +204,10 @@ int evs_gate_aim(struct evs_gate *gate, const struct evs_gate_target *target,
 	struct evs_gate_control *control = gate->control;
 
 	control->is_running = control->inherits = false;
-	empty_map(gate->seed_map);
-	empty_map(gate->task_map);
+	if (gate->hooks[EVS_HOOK_FREE] >= 0) {
+		empty_map(gate->seed_map);
+		empty_map(gate->task_map);
+	}
 	for (int cpu = 0; cpu < gate->cpu_count; cpu++)
 		control->cpus[cpu] = allows(target->opts->cpus, cpu) && allows(target->cpus, cpu);
 	if (target->cgroup)

@@ -105,6 +105,27 @@ static const char *kprobe_refusal(int error, bool has_offset)
 	}
 }
 
+/* Some kernels give EINVAL for an unknown function, as for one that may not be probed. */
+static bool kernel_lacks_symbol(const char *prefix, const char *name)
+{
+	char pattern[PATH_MAX], *symbols;
+	int length = snprintf(pattern, sizeof(pattern), " %s%s", prefix, name);
+
+	if (length >= (int)sizeof(pattern) ||
+	    evs_bpf_read_file(AT_FDCWD, "/proc/kallsyms", &symbols))
+		return false;
+
+	const char *found = symbols;
+
+	while ((found = strstr(found, pattern)) && !strchr("\t\n", found[length]))
+		found++;
+
+	bool is_missing = !found;
+
+	free(symbols);
+	return is_missing;
+}
+
 static int make_kprobe(struct evspec_bpf *bpf, struct evs_program *program,
 		       struct evspec_diag **diag)
 {
@@ -121,7 +142,8 @@ static int make_kprobe(struct evspec_bpf *bpf, struct evs_program *program,
 		 section->offset);
 	error = -evs_lease_add_probe(&bpf->lease, EVS_KPROBE, section->is_return, place,
 				     program->probe);
-	if (error == ENOENT)
+	if (error == ENOENT ||
+	    (error == EINVAL && kernel_lacks_symbol(prefix, section->target.text)))
 		return evs_unknown_function(section, prefix, &bpf->kernel, diag);
 
 	const char *reason = kprobe_refusal(error, section->offset);

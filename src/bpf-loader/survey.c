@@ -141,6 +141,7 @@ static bool makes_tail_calls(const struct evs_object *object)
 	return false;
 }
 
+/* Not LSM programs: no one result lets another task's call pass at every hook. */
 static bool libbpf_can_attach(const struct bpf_program *handle)
 {
 	switch (bpf_program__type(handle)) {
@@ -150,8 +151,6 @@ static bool libbpf_can_attach(const struct bpf_program *handle)
 		return true;
 	case BPF_PROG_TYPE_TRACING:
 		return bpf_program__expected_attach_type(handle) != BPF_TRACE_ITER;
-	case BPF_PROG_TYPE_LSM:
-		return bpf_program__expected_attach_type(handle) == BPF_LSM_MAC;
 	default:
 		return false;
 	}

@@ -19,9 +19,11 @@ $(BPF_TEST_DIR)/%.o: Documentation/examples/%.bpf.c | needs
 $(BPF_TEST_DIR)/legacy_bare.o: tests/bpf/legacy.bpf.c tests/bpf/prelude.h | needs
 	$(call say,CLANG)$(BPF_TEST_COMPILE)
 
-$(BPF_TEST_DIR)/tracer: $(BUILD)/obj/Documentation/examples/tracer.o $(BUILD)/libevspec.a
+BPF_EXAMPLES := $(BPF_TEST_DIR)/tracer $(BPF_TEST_DIR)/count_hits
+$(BPF_EXAMPLES): $(BPF_TEST_DIR)/%: $(BUILD)/obj/Documentation/examples/%.o $(BPF_ARCHIVE) \
+		$(BUILD)/libevspec.a
 	@mkdir -p $(@D)
-	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call pkg_libs,libbpf)
+	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call pkg_libs,$(BPF_MODULES))
 
 # A compiler that has its output ready, for the test that compiles once for each allocation.
 $(BPF_TEST_DIR)/ready-compiler: $(BPF_TEST_DIR)/keep.o
@@ -32,4 +34,20 @@ $(BUILD)/tests/unit/test_bpf_load: | $(BPF_TEST_OBJECTS) $(BPF_TEST_DIR)/ready-c
 $(BUILD)/tests/unit/test_bpf_load: private PART_LIBS = \
 	$(foreach name,malloc calloc realloc strdup,-Wl,--wrap=$(name))
 
-check-build: $(BPF_TEST_OBJECTS) $(BPF_TEST_DIR)/tracer
+check-build: $(BPF_TEST_OBJECTS) $(BPF_EXAMPLES)
+
+# The loader and its workload for the arm64 guest, where the objects above run unchanged.
+ARM64_LIBRARIES = $(VM_CACHE)/arm64-libraries
+ARM64_LINK = mkdir -p $(@D) && aarch64-linux-gnu-gcc $(OUR_CPPFLAGS) $(WARNINGS) -static -o $@
+
+$(BPF_TEST_DIR)/arm64/count_hits: Documentation/examples/count_hits.c \
+		$(wildcard src/bpf-loader/*.[ch]) arm64-examples
+	@[ -d $(ARM64_LIBRARIES) ] || tests/bpf/fetch-arm64-libraries $(ARM64_LIBRARIES)
+	$(call say,CC)$(ARM64_LINK) $(filter %.c,$^) $(BUILD)/open-arm64/libevspec.a \
+		-isystem $(ARM64_LIBRARIES)/usr/include -L$(ARM64_LIBRARIES)/usr/lib/aarch64-linux-gnu \
+		-lbpf -lelf -lz
+
+$(BPF_TEST_DIR)/arm64/bpf_subject: tests/programs/bpf_subject.c | $(AFTER_DEPS)
+	$(call say,CC)$(ARM64_LINK) $(PROGRAM_FLAGS) $<
+
+check-vm-arm64: $(BPF_TEST_DIR)/arm64/count_hits $(BPF_TEST_DIR)/arm64/bpf_subject

@@ -12,13 +12,11 @@ __u64 sent, readings;
 
 ON_CALL int send(struct call *call)
 {
-	struct bpf_perf_event_value value;
 	__u32 index = call->index;
 
 	if (!bpf_perf_event_output(call, &channel, BPF_F_CURRENT_CPU, &index, sizeof(index)))
 		ADD(sent, 1);
-	if (!bpf_perf_event_read_value(&counter, BPF_F_CURRENT_CPU, &value, sizeof(value)) &&
-	    value.counter)
+	if ((__s64)bpf_perf_event_read(&counter, BPF_F_CURRENT_CPU) > 0)
 		ADD(readings, 1);
 	return 0;
 }

@@ -87,7 +87,7 @@ END
 		'libbpf_runs: 14'; do
 		assert_has "$output" "$part"
 	done
-	assert_equal "$(samples event | tr -d ' ' | sort | uniq -c | xargs)" "5 entry: 1 exit: 7 uprobe:marked:"
+	assert_equal "$("$TOOL" script --json | jq -r .event | sort | uniq -c | xargs)" "5 entry 1 exit 7 uprobe:marked"
 }
 
 @test "kprobes of both forms get parameters, members, ktime_t parts and results" {
@@ -154,7 +154,7 @@ END
 	assert_has "$output" "sent: 8"
 	assert_has "$output" "readings: 5"
 	assert_has "$output" "counts no children or new threads"
-	assert_equal "$(count evt event)" 8
+	assert_equal "$("$TOOL" script | grep -c ' evt:')" 8
 }
 
 # bats test_tags=host
@@ -166,6 +166,7 @@ END
 	refused 2 "does not count" -e duration_time -e output.o/map:counter.event=duration_time/
 }
 
+# bats test_tags=host
 @test "a perf_event program picks the samples of the other events" {
 	record -e sampler.o -e page-faults/period=1/ "$SUBJECT" child 1
 	assert_equal "$(count page-faults event)" 10
@@ -182,6 +183,7 @@ END
 	assert_has "$output" "no event takes samples for it"
 }
 
+# bats test_tags=host
 @test "programs that libbpf attaches run for their side effects, with CO-RE" {
 	run -0 counted -e side_effect.o "$SUBJECT" child 1 thread 1
 	assert_has "$output" "'born' (raw_tp/sched_process_fork) runs for its side effects"
@@ -198,6 +200,7 @@ END
 	assert_has "$output" "exits: 4"
 }
 
+# bats test_tags=host
 @test "tail calls, externs, maps of maps and a --filter work beside the gate" {
 	assert_equal "$(counted -e tail_call.o --filter 'pid > 2' "$SUBJECT" calls 8)" 3
 	run -0 counted -e externs.o/maps:inner.value=6/ "$SUBJECT" calls 1
@@ -242,9 +245,16 @@ ON_CALL int f(long *context) { return context[20] > 1; }' >greedy.c
 	[[ $output == "10 "*"bytes: 701000"* ]]
 }
 
+# bats test_tags=host
 @test "a tracer samples with its own libbpf program on its user's string" {
 	run -0 "$OBJECTS/tracer" tracer.o page-faults/period=1/ "$SUBJECT" child 1
 	[[ $output =~ ^[1-9][0-9]+\ bpf_subject$ ]]
 	run -1 "$OBJECTS/tracer" tracer.o page-fautls true
 	assert_has "$output" page-faults
+}
+
+# bats test_tags=host
+@test "a tracer loads its user's objects with libevspec-bpf" {
+	run -0 "$OBJECTS/count_hits" "keep.bpf.c/${KEEP_TWO#*/}" "$SUBJECT" calls 5 child 3
+	assert_equal "$output" "4 $CALL"$'\nruns: 8'
 }

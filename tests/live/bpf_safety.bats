@@ -54,10 +54,12 @@ start_probing() {
 	assert_equal "$(counted -e "${KEEP_TWO%/},no-inherit/" "${steps[@]}")" "2 runs: 3"
 }
 
+# bats test_tags=host
 @test "the program outlives the children that exit" {
 	assert_equal "$(counted -e keep.o "$SUBJECT" child 1 thread 1 sleep 50000000 child 1 calls 9)" "0 runs: 12"
 }
 
+# bats test_tags=host
 @test "another tool keeps every hit of its own tasks, also beside a program with no licence" {
 	for object in keep.o unlicensed.o; do
 		watch_in_background -e $object
@@ -69,6 +71,7 @@ start_probing() {
 	assert_equal "$(counted -e "unlicensed.o/${KEEP_TWO#*/}" "$SUBJECT" calls 5 child 1)" "3 runs: 6"
 }
 
+# bats test_tags=host
 @test "two runs at once each get their own hits, probes and printk lines" {
 	need_probes uprobe
 	in_background "$TOOL" stat -x, -o counts --dump-maps --show-printk -e "$KEEP_TWO,uprobes.o,fields.o" \
@@ -77,11 +80,13 @@ start_probing() {
 	run -0 counted --show-printk -e keep.o/maps:chan.value=1/,uprobes.o,fields.o "$SUBJECT" calls 9 sleep 4321
 	touch stop
 	wait "$pid"
-	[[ $output == "9 3 1 9 0 1 "*"slept 4321"*"keep.o: runs: 9"*"uprobes.o: runs: 9"* ]]
+	[[ $output == "9 3 1 9 0 1 "*"keep.o: runs: 9"*"uprobes.o: runs: 9"* ]]
+	assert_has "$(<counted.maps)" "slept 4321"
 	[[ $(summary counts maps) == "2 3 1 4 0 "*"keep.o: runs: 4"*"uprobes.o: runs: 4"* ]]
 	assert_lacks "$(<maps)" "slept 4321"
 }
 
+# bats test_tags=host
 @test "a program starts with the events: at the exec, or after -D" {
 	run -0 counted -e execs.o "$SUBJECT" exec - calls 1
 	[[ $output == "1 0 "* && $output == *"begun: 1"* && $output == *"ended: 2"* ]]
@@ -89,6 +94,7 @@ start_probing() {
 	assert_has "$output" "runs: 0"
 }
 
+# bats test_tags=host
 @test "-p follows threads, new children and a thread's exec; -t follows one thread" {
 	in_background "$SUBJECT" in-thread - say ready await go calls 3 child 4 exec - calls 5 say called await stop
 	wait_until test -e ready
@@ -108,6 +114,7 @@ start_probing() {
 	assert_has "$watched" " runs: 0"
 }
 
+# bats test_tags=host
 @test "pid namespaces confuse nothing, around the tool or around its command" {
 	inside=(unshare --pid --fork --mount-proc)
 	assert_equal "$(counted -e "$KEEP_TWO" "${inside[@]}" "$SUBJECT" calls 3 child 4)" "4 runs: 7"
@@ -146,20 +153,24 @@ END
 }
 
 # bats test_tags=guest,smp
-@test "a program runs once a hit on any CPU, and -a, -C, cpu= and -G say for whom" {
+@test "a program runs once a hit on any CPU, and -a, -C and cpu= say for whom" {
 	steps=("$SUBJECT" cpu 0 calls 3 cpu 1 calls 5)
-	run -0 record --dump-maps -e "$KEEP_TWO" "${steps[@]}"
-	assert_has "$output" "runs: 8"
 	run -0 counted -a -e "$KEEP_TWO" "${steps[@]}"
 	assert_has "$output" "hidden from other perf tools"
 	assert_equal "${lines[-1]}" "4 runs: 8"
 	assert_equal "$(counted -C 1 -e "$KEEP_TWO" "${steps[@]}")" "2 runs: 5"
 	assert_equal "$(counted -e "${KEEP_TWO%/},cpu=0/" "${steps[@]}")" "2 runs: 3"
+	run -0 record --dump-maps -e bpf-output/name=evt/ -e output.o/map:channel.event=evt/ "${steps[@]}"
+	assert_has "$output" "sent: 8"
+}
+
+# bats test_tags=guest
+@test "-G keeps a program to a cgroup and those below it" {
+	# Until this file is first written, the kernel gives new cgroups no perf_event controller.
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir -p /sys/fs/cgroup/bpf/inner
 	assert_equal "$(counted -a -e "$KEEP_TWO" -G bpf sh -c \
 		"$SUBJECT calls 3; echo \$\$ >/sys/fs/cgroup/bpf/inner/cgroup.procs; exec $SUBJECT calls 7")" "2 runs: 7"
-	run -0 record --dump-maps -e bpf-output/name=evt/ -e output.o/map:channel.event=evt/ "${steps[@]}"
-	assert_has "$output" "sent: 8"
 }
 
 # bats test_tags=host
@@ -169,6 +180,7 @@ END
 	refused 2 "holds one counter" -e cs -e output.o/map:counter.event=cs/ -p "$pid"
 }
 
+# bats test_tags=host
 @test "no probe or buffer stays behind after an exit or a signal" {
 	need_probes uprobe
 	start_probing
@@ -183,6 +195,7 @@ END
 	touch stop
 }
 
+# bats test_tags=host
 @test "what SIGKILL leaves is cleared by the next run, and nobody else's probe is" {
 	need_probes uprobe
 	theirs=evspec_of_test_$$

@@ -11,13 +11,16 @@
 #include <errno.h>
 #include <string.h>
 
+#define BATCH_BYTES 65536
+
 struct dump {
 	const struct evspec_bpf_map *map;
 	FILE *out;
 	bool is_array;
 	size_t cpus;   /* 0 unless each CPU has a value of its own */
 	size_t stride; /* between those */
-	unsigned char *values;
+	size_t entry_size;
+	unsigned char *values; /* of one entry */
 	size_t printed;
 };
 
@@ -59,14 +62,13 @@ static void print_per_cpu(const struct dump *dump)
 	}
 }
 
-static int print_entry(struct dump *dump, const void *key)
+static void print_entry(struct dump *dump, const void *key)
 {
-	int error = bpf_map_lookup_elem(dump->map->fd, key, dump->values);
-	bool is_zero = value_is_zero((struct value){
-		.bytes = dump->values, .size = dump->stride * (dump->cpus ? dump->cpus : 1) });
+	bool is_zero =
+		value_is_zero((struct value){ .bytes = dump->values, .size = dump->entry_size });
 
-	if (error || (dump->is_array && is_zero))
-		return error == -ENOENT ? 0 : error;
+	if (dump->is_array && is_zero)
+		return;
 	fputs("  [", dump->out);
 	value_print(key_at(dump->map, key), dump->out);
 	fputs("] ", dump->out);
@@ -76,7 +78,28 @@ static int print_entry(struct dump *dump, const void *key)
 		value_print(value_on(dump, 0), dump->out);
 	fputc('\n', dump->out);
 	dump->printed++;
-	return 0;
+}
+
+static int print_slots(struct dump *dump)
+{
+	uint32_t room = BATCH_BYTES / dump->entry_size + 1, place, *from = NULL;
+	uint32_t *slots = xcalloc(room, sizeof(*slots));
+	unsigned char *values = xcalloc(room, dump->entry_size);
+	int error = 0;
+
+	for (; !error; from = &place) {
+		uint32_t count = room;
+
+		error = bpf_map_lookup_batch(dump->map->fd, from, &place, slots, values, &count,
+					     NULL);
+		for (size_t i = 0; (!error || error == -ENOENT) && i < count; i++) {
+			memcpy(dump->values, values + i * dump->entry_size, dump->entry_size);
+			print_entry(dump, &slots[i]);
+		}
+	}
+	free(slots);
+	free(values);
+	return error == -ENOENT ? 0 : error;
 }
 
 static int compare_keys(const void *left, const void *right, void *user)
@@ -105,21 +128,21 @@ static int print_keyed_entries(struct dump *dump)
 	} while (!error && ++count < map->max_entries);
 	error = error == -ENOENT ? 0 : error;
 	qsort_r(keys, count, size, compare_keys, (void *)map);
-	for (size_t i = 0; !error && i < count; i++)
-		error = print_entry(dump, keys + i * size);
+	for (size_t i = 0; !error && i < count; i++) {
+		error = bpf_map_lookup_elem(map->fd, keys + i * size, dump->values);
+		if (!error)
+			print_entry(dump, keys + i * size);
+	}
 	free(keys);
 	return error;
 }
 
 static int print_entries(struct dump *dump)
 {
-	int error = 0;
-
 	fprintf(dump->out, " (%s):\n", libbpf_bpf_map_type_str(dump->map->type));
-	for (uint32_t slot = 0; dump->is_array && !error && slot < dump->map->max_entries; slot++)
-		error = print_entry(dump, &slot);
-	if (!dump->is_array)
-		error = print_keyed_entries(dump);
+
+	int error = dump->is_array ? print_slots(dump) : print_keyed_entries(dump);
+
 	if (!error && !dump->printed)
 		fputs(dump->is_array ? "  all zero\n" : "  empty\n", dump->out);
 	return error;
@@ -147,6 +170,7 @@ static bool learn_layout(struct dump *dump)
 	dump->is_array = type == BPF_MAP_TYPE_ARRAY || type == BPF_MAP_TYPE_PERCPU_ARRAY;
 	dump->cpus = is_per_cpu ? (size_t)libbpf_num_possible_cpus() : 0;
 	dump->stride = ((size_t)dump->map->value_size + 7) / 8 * 8;
+	dump->entry_size = is_per_cpu ? dump->cpus * dump->stride : dump->map->value_size;
 	return is_per_cpu || dump->is_array || type == BPF_MAP_TYPE_HASH ||
 	       type == BPF_MAP_TYPE_LRU_HASH || type == BPF_MAP_TYPE_LPM_TRIE ||
 	       type == BPF_MAP_TYPE_STACK_TRACE;
@@ -158,7 +182,7 @@ int dump_map(const struct evspec_bpf_map *map, const char *path, FILE *out)
 
 	if (!learn_layout(&dump))
 		return 0;
-	dump.values = xcalloc(dump.cpus + 1, dump.stride);
+	dump.values = xcalloc(dump.entry_size, 1);
 	if (path) {
 		put_printable(path, out);
 		fputs(": ", out);
