@@ -171,7 +171,9 @@ int selection_attach(struct selection *selection, const struct evspec_open_opts 
 
 bool selection_was_outrun(struct selection *selection)
 {
-	return filters_were_outrun(selection->filters);
+	bool filters_were = filters_were_outrun(selection->filters);
+
+	return bpf_objects_were_outrun(&selection->objects) || filters_were;
 }
 
 void selection_set_running(struct selection *selection, bool running)
