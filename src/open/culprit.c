@@ -126,7 +126,9 @@ static const struct evs_feature features[] = {
 	{ EVS_FEATURE_OTHER, "the modifiers :u, :k and :h", "leave them out", no_levels, 0 },
 	{ EVS_FEATURE_OTHER, "the modifiers :D and :e", "leave them out", no_pinning, 0 },
 	{ EVS_FEATURE_OTHER, "this cgroup",
-	  "name a folder of cgroup2, or of the perf_event hierarchy", no_cgroup, 0 },
+	  "if it is a folder of cgroup2, enable any controller in the root's "
+	  "cgroup.subtree_control",
+	  no_cgroup, 0 },
 };
 
 static bool same_request(const struct evs_request *a, const struct evs_request *b)

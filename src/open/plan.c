@@ -172,6 +172,7 @@ static void set_defaults(const struct evspec_counters *set, struct evs_counter *
 	/* The kernel checks that a group fits its PMU only for members that are not disabled. */
 	attr->disabled = leads;
 	attr->enable_on_exec = leads && set->flags & EVSPEC_OPEN_ON_EXEC && !counter->every_task;
+	/* An event that has no task and no cpumask either, as bpf-output, is meant that way. */
 	if (counter->every_task && counter->cpus != set->online && counter->cpus != set->chosen &&
 	    !(set->flags & EVSPEC_OPEN_SYSTEM_WIDE))
 		counter->fallbacks |= EVSPEC_FALLBACK_SYSTEM_WIDE;

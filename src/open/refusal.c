@@ -150,8 +150,8 @@ static int refuse_group(const struct refusal *r)
 				 "give all members the same inherit, overwrite and cgroup, or "
 				 "take it out of the group");
 	return with_cure(evs_refuse(r->diag, EVSPEC_E_GROUP_TOO_LARGE, r->counter,
-				    "its group does not fit the PMU's counters, which are taken by "
-				    "the %zu before it",
+				    "its group does not fit the PMU's counters: the kernel took "
+				    "only the %zu before it",
 				    leader->group_size),
 			 r->diag, cure);
 }

@@ -16,14 +16,20 @@ struct sum {
 	bool second_pass;
 };
 
+/* A cgroup's times and a topdown metric can step back a little. */
+static uint64_t growth(uint64_t from, uint64_t to)
+{
+	return to > from ? to - from : 0;
+}
+
 static struct evs_reading reading_of(const struct sum *sum, const struct evs_slot *slot)
 {
 	bool interval = sum->opts.flags & EVSPEC_SUM_INTERVAL;
 	struct evs_reading from = interval ? slot->interval_start : slot->origin;
 	struct evs_reading to = interval ? slot->interval_end : slot->latest;
 
-	return (struct evs_reading){ to.raw - from.raw, to.enabled - from.enabled,
-				     to.running - from.running };
+	return (struct evs_reading){ growth(from.raw, to.raw), growth(from.enabled, to.enabled),
+				     growth(from.running, to.running) };
 }
 
 /* The descriptors of a task are started and read one after another, so their enabled times differ
@@ -111,6 +117,9 @@ static void add_slot(const struct sum *sum, const struct evs_counter *part,
 
 	if (evs_counter_has(part, EVSPEC_FLAG_SNAPSHOT))
 		reading.raw = slot->latest.raw;
+	/* Some kernels leave the times of a cgroup's first event at 0. */
+	if (reading.raw && !reading.running && !part->multiplexed)
+		reading.running = 1;
 	if (!sum->second_pass)
 		add_measured(count, part, reading, times);
 	else if (slot->evicted)

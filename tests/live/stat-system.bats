@@ -28,6 +28,7 @@ teardown() {
 	echo 0 >$CPU1
 	assert_equal "$(csv 1,2 -a -A -e "$WRITES" "${hop[@]}")" CPU0,211
 	refuses 2 "no online CPU" -C 1 true
+	[[ $(csv 1 -C 0 -e user_time,system_time true) =~ ^[0-9]+\ [0-9]+$ ]]
 }
 
 # Two core PMUs, each with one CPU and an event that is really the software PMU's minor faults.
@@ -52,6 +53,8 @@ as_hybrid() {
 }
 
 @test "stat -G counts only the cgroup" {
+	# Until a controller is enabled, as any init system does, new cgroups get no perf_event.
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir /sys/fs/cgroup/{busy,idle}
 	# shellcheck disable=SC2016 # for the inner shell
 	assert_equal "$(csv 1,4 -a -e "$WRITES,$WRITES,$WRITES" -G busy,idle, sh -c \
@@ -68,7 +71,7 @@ as_hybrid() {
 	assert_has "$(as_nobody 3 "$TOOL" stat true)" "perf_event_paranoid is 3"
 	said=$(as_nobody 2 "$TOOL" stat -e faults,cs,faults:k,msr/tsc/ true)
 	assert_has "$said" "'faults' covers user space only, since perf_event_paranoid is 2"
-	assert_has "$said" " faults:u "
+	assert_has "$said" " faults:u"
 	assert_has "$said" "where alone this one happens"
 	assert_has "$said" "perf_event_paranoid=1"
 	assert_lacks "$said" status

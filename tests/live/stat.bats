@@ -127,6 +127,7 @@ GO='echo >go; exec sleep 100'
 	assert_equal "$(awk '$2 == "ns" { print $1 }' out)" \
 		"$(awk '$2 == "seconds" { printf "%.0f\n", $1 * 1e9 }' out)"
 	[ "$(awk '/duration_time/ { print $1 }' out)" -ge 50000000 ]
+	assert_equal "$(csv 1 -D 1 -e user_time sleep 0.05)" "<not counted>"
 
 	# Those of the watched process, not of the command that sets the duration.
 	sleep 100 3>&- &

@@ -3,7 +3,7 @@
 
 load ../common
 
-@test "the example counts cycles on arm64, by name and by code, and tell a group that does not fit" {
+@test "the example counts cycles on arm64, by name and by code, and tells a group that does not fit" {
 	need_root
 	examples=$BUILD/open-arm64/tests/open
 	cat >job <<'END'

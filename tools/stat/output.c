@@ -78,7 +78,9 @@ static const char *why_not_counted(const struct line *line, const struct cell *c
 	if (!cell->runs)
 		return "it could not be read";
 	if (line_is_tool(line))
-		return cell->enabled_ns ? "the task is gone" : "it ended before the delay";
+		return cell->enabled_ns ? "known only for a command's whole run, or for a task "
+					  "that is still there"
+					: "it ended before the delay";
 	if (cell->enabled_ns)
 		return "no counter was free (the NMI watchdog may hold one)";
 	if (line->cgroup)

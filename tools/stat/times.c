@@ -18,11 +18,11 @@ static void add_ticks(struct times *times, uint64_t user, uint64_t system)
 }
 
 /* The layouts of these files are in proc(5). */
-static bool add_task(struct times *times, const char *path, bool with_children)
+static bool add_task(struct times *times, const char *path)
 {
 	FILE *file = fopen(path, "re");
 	char text[1024] = "";
-	uint64_t ticks[4];
+	uint64_t user, system;
 
 	if (!file)
 		return false;
@@ -31,14 +31,11 @@ static bool add_task(struct times *times, const char *path, bool with_children)
 
 	const char *after_name = strrchr(text, ')');
 
-	if (!after_name || sscanf(after_name,
-				  ") %*c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64
-				  " %" SCNu64 " %" SCNu64 " %" SCNu64,
-				  &ticks[0], &ticks[1], &ticks[2], &ticks[3]) != 4)
+	if (!after_name ||
+	    sscanf(after_name, ") %*c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64 " %" SCNu64,
+		   &user, &system) != 2)
 		return false;
-	add_ticks(times, ticks[0], ticks[1]);
-	if (with_children)
-		add_ticks(times, ticks[2], ticks[3]);
+	add_ticks(times, user, system);
 	return true;
 }
 
@@ -52,7 +49,7 @@ static bool add_tasks(struct times *times, const struct target *target)
 				       : xasprintf("/proc/%d/stat", task->pid);
 
 		if (by_thread || task->tid == task->pid)
-			complete &= add_task(times, path, target_is_command(target));
+			complete &= add_task(times, path);
 		free(path);
 	}
 	return complete;
@@ -85,15 +82,16 @@ static uint64_t ns_of(struct timeval time)
 void times_read_cpu(struct times *times, const struct target *target,
 		    const struct evspec_cpus *cpus, bool reaped)
 {
-	times->user_ns = times->system_ns = 0;
+	*times = (struct times){ .wall_ns = times->wall_ns };
 	if (target_is_system_wide(target)) {
 		times->has_cpu_time = add_cpus(times, cpus);
-	} else if (target_is_command(target) && reaped) {
+	} else if (!target_is_command(target)) {
+		times->has_cpu_time = add_tasks(times, target);
+	} else if (reaped) {
+		/* Until then, the time of its running children is not in it. */
 		times->user_ns = ns_of(target_rusage(target)->ru_utime);
 		times->system_ns = ns_of(target_rusage(target)->ru_stime);
 		times->has_cpu_time = true;
-	} else {
-		times->has_cpu_time = add_tasks(times, target);
 	}
 }
 
