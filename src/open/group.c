@@ -8,14 +8,16 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* Not an errno: a member of a weak group opens only without the others. */
-#define TAKE_APART 1
+/* Not an errno: the group must be closed and opened again. */
+#define START_OVER 1
+#define MAX_RACES  8
 
 struct group {
 	struct evspec_counters *set;
 	struct evs_counter *first, *end;
 	struct evs_counter *leader; /* the first member that opened */
 	bool apart;
+	unsigned int races;
 	/* How the leader was to start. Whoever comes to lead starts the same way. */
 	bool disabled, enable_on_exec;
 };
@@ -40,9 +42,9 @@ int evs_counter_open(struct evspec_counters *set, struct evs_counter *counter, i
 	*failed = counter->slots;
 	for (size_t i = 0; i < counter->slot_count; i++) {
 		struct evs_slot *slot = &counter->slots[i];
-		struct evs_task *task = counter->every_task ? NULL : &set->tasks[slot->task_index];
+		struct evs_task *task = &set->tasks[slot->task_index];
 
-		if (task && task->gone)
+		if (!counter->every_task && task->gone)
 			continue;
 
 		struct evs_request request = request_for(counter, slot, cgroup_fd);
@@ -50,7 +52,7 @@ int evs_counter_open(struct evspec_counters *set, struct evs_counter *counter, i
 
 		if (fd >= 0) {
 			slot->at.fd = fd;
-		} else if (fd == -ESRCH && task) {
+		} else if (fd == -ESRCH && !counter->every_task) {
 			task->gone = true;
 		} else {
 			*failed = slot;
@@ -92,6 +94,20 @@ static bool may_take_apart(const struct group *group, const struct evs_counter *
 	       group->set->fallbacks & EVSPEC_FALLBACK_WEAK;
 }
 
+/* When a running task forks, the kernel may hand the leader to the child and its copy to the task.
+ * No member can join it then. */
+static bool may_have_raced(const struct group *group, const struct evs_counter *counter, int error)
+{
+	return error == -EINVAL && counter->leader != counter && counter->attr.known.inherit &&
+	       !group->enable_on_exec && group->races < MAX_RACES;
+}
+
+static bool opens_alone(struct evs_request request)
+{
+	request.group_fd = -1;
+	return !evs_kernel_probe(&request);
+}
+
 static int ask_kernel(struct group *group, struct evs_counter *counter, int cgroup_fd)
 {
 	const struct evs_slot *failed;
@@ -111,12 +127,13 @@ static int ask_kernel(struct group *group, struct evs_counter *counter, int cgro
 
 	struct evs_request request = request_for(counter, failed, cgroup_fd);
 
-	if (may_take_apart(group, counter, error)) {
-		struct evs_request alone = request;
-
-		alone.group_fd = -1;
-		if (!evs_kernel_probe(&alone))
-			return TAKE_APART;
+	if (may_have_raced(group, counter, error) && opens_alone(request)) {
+		group->races++;
+		return START_OVER;
+	}
+	if (may_take_apart(group, counter, error) && opens_alone(request)) {
+		group->apart = true;
+		return START_OVER;
 	}
 	return evs_refusal_explain(group->set, counter, &request, error, &counter->refusal);
 }
@@ -165,7 +182,7 @@ static int open_members(struct group *group, struct evspec_diag **diag)
 
 		int error = open_member(group, counter);
 
-		if (error == TAKE_APART)
+		if (error == START_OVER)
 			return error;
 		if (!error) {
 			counter->position = counter->leader->group_size++;
@@ -182,7 +199,7 @@ static int open_members(struct group *group, struct evspec_diag **diag)
 	return 0;
 }
 
-static void take_apart(struct group *group)
+static void close_members(struct group *group)
 {
 	for (struct evs_counter *counter = group->end; counter-- > group->first;) {
 		if (evs_counter_is_tool(counter) || counter->refusal)
@@ -190,10 +207,10 @@ static void take_apart(struct group *group)
 		evs_counter_close(counter);
 		evs_fallback_undo(counter);
 		counter->group_size = 0;
-		counter->fallbacks |= EVSPEC_FALLBACK_WEAK;
+		if (group->apart)
+			counter->fallbacks |= EVSPEC_FALLBACK_WEAK;
 	}
 	group->leader = NULL;
-	group->apart = true;
 }
 
 int evs_group_open(struct evspec_counters *set, size_t first, size_t end, struct evspec_diag **diag)
@@ -208,10 +225,9 @@ int evs_group_open(struct evspec_counters *set, size_t first, size_t end, struct
 	group.disabled = group.first->attr.known.disabled;
 	group.enable_on_exec = group.first->attr.known.enable_on_exec;
 
-	int error = open_members(&group, diag);
+	int error;
 
-	if (error != TAKE_APART)
-		return error;
-	take_apart(&group);
-	return open_members(&group, diag);
+	while ((error = open_members(&group, diag)) == START_OVER)
+		close_members(&group);
+	return error;
 }

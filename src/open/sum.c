@@ -165,11 +165,11 @@ int evspec_counters_sum(struct evspec_counters *counters, size_t event,
 		return -EINVAL;
 
 	const struct evs_counter *counter = &counters->counters[event];
+	bool alone = sum.opts.flags & EVSPEC_SUM_PART;
 
-	if (sum.opts.flags & EVSPEC_SUM_PART)
-		sum.only = counter;
-	if (!is_known(counter, sum.only))
+	if (!is_known(counter, alone))
 		return -ENODATA;
+	sum.only = alone ? counter : NULL;
 	if (!sum.opts.bin)
 		sum.opts.bin_count = 1;
 	memset(counts, 0, sum.opts.bin_count * sizeof(*counts));

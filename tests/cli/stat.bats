@@ -25,7 +25,8 @@ setup() {
 	options=$(perf stat -h 2>&1 | grep -oE '^ +(-., )?--[a-z-]+' | grep -oE -- '--.*')
 	assert_has "$options" --per-socket
 	for option in $options; do
-		assert_lacks "$("$TOOL" stat "$option" --help --help 2>&1)" "has no option"
+		said=$("$TOOL" stat "$option" --help --help 2>&1) || assert_has "$said" error:
+		assert_lacks "$said" "has no option"
 	done
 }
 

@@ -152,6 +152,19 @@ static void leaves_out_threads_that_exit(void **state)
 	assert_says(diag, EVSPEC_E_NO_TASK, "no task 4000", NULL);
 }
 
+static void opens_a_group_again_that_a_fork_took_away(void **state)
+{
+	(void)state;
+	opts.flags = EVSPEC_OPEN_INHERIT;
+	resolve("{faults,cs}");
+	fake.calls_to_fault = 2;
+	fake.fault_errno = EINVAL;
+	must_open(NULL);
+	assert_int_equal(opened(1, 0)->group_fd, evspec_counters_descriptor(counters, 0, 0)->fd);
+	assert_null(evspec_counters_note(counters, 0));
+	assert_int_equal(try_open("{faults/no-inherit/,cs}"), -EINVAL);
+}
+
 static void opens_all_or_nothing(void **state)
 {
 	(void)state;
@@ -279,6 +292,7 @@ int main(void)
 		OPEN_TEST(members_follow_their_leader),
 		OPEN_TEST(tool_events_get_no_descriptor),
 		OPEN_TEST(leaves_out_threads_that_exit),
+		OPEN_TEST(opens_a_group_again_that_a_fork_took_away),
 		OPEN_TEST(opens_all_or_nothing),
 		OPEN_TEST(goes_on_without_refused_events),
 		OPEN_TEST(confines_events_to_cgroups),

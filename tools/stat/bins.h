@@ -29,6 +29,6 @@ int bins_make(struct bins *bins, enum stat_split split, const struct evspec_coun
 void bins_clear(struct bins *bins);
 
 /* For evspec_sum_opts, with the bins as `user`. */
-size_t bin_of(const struct evspec_descriptor *descriptor, void *bins);
+size_t bin_of(const struct evspec_descriptor *descriptor, void *user);
 
 #endif
