@@ -95,11 +95,11 @@ static bool may_take_apart(const struct group *group, const struct evs_counter *
 }
 
 /* When a running task forks, the kernel may hand the leader to the child and its copy to the task.
- * No member can join it then. */
+ * No member can join it then, nor (ENODEV) once that child has exited. */
 static bool may_have_raced(const struct group *group, const struct evs_counter *counter, int error)
 {
-	return error == -EINVAL && counter->leader != counter && counter->attr.known.inherit &&
-	       !group->enable_on_exec && group->races < MAX_RACES;
+	return (error == -EINVAL || error == -ENODEV) && counter->leader != counter &&
+	       counter->attr.known.inherit && !group->enable_on_exec && group->races < MAX_RACES;
 }
 
 static bool opens_alone(struct evs_request request)

@@ -178,3 +178,12 @@ GO='echo >go; exec sleep 100'
 	run -1 "$BUILD/tests/open/region" page-fautls
 	assert_has "$output" "page-faults"
 }
+
+# bats test_tags=host
+@test "stat of one software event opens it once, and reads no PMU and no symbols" {
+	need_program strace
+	# LeakSanitizer cannot run under a tracer.
+	ASAN_OPTIONS=detect_leaks=0 strace -o calls "$TOOL" stat -e task-clock:u true
+	assert_equal "$(grep -c '^perf_event_open' calls)" 1
+	assert_equal "$(grep -E 'event_source|kallsyms|tracing|btf' calls)" ""
+}
