@@ -196,3 +196,18 @@ load ../record
 	record -e cpu-clock:u "$PROGRAMS/vdso_loop"
 	[ "$(count ' __(vdso|kernel)_[a-z_]+ \(\[vdso\]\)' ip,sym,dso)" -gt 0 ]
 }
+
+# bats test_tags=host
+@test "record: a user who may not see the kernel still gets call chains" {
+	local as_user=() events
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" = 2 ] ||
+		skip_kernel_lacks "perf_event_paranoid at 2"
+	[ "$(id -u)" != 0 ] || as_user=(setpriv --bounding-set=-all --inh-caps=-all)
+
+	for events in page-faults:u page-faults; do
+		run -0 "${as_user[@]}" "$TOOL" record -g -c 1 -e $events "$PROGRAMS/fault_pages" 50
+		assert_equal "$(count ' touch_pages$' ip,sym)" 50
+		assert_equal "$(perf evlist)" page-faults:u
+	done
+	assert_has "$output" "user space only"
+}

@@ -450,6 +450,9 @@ void configure_event(const struct plan *plan, size_t index, struct perf_event_at
 		attr->exclude_user = settings->all_kernel;
 		attr->exclude_hv = 1;
 	}
+	/* Newer kernels refuse a user who may not see the kernel, unless this says so too. */
+	if (attr->exclude_kernel && attr->sample_type & PERF_SAMPLE_CALLCHAIN)
+		attr->exclude_callchain_kernel = 1;
 	if (!index && !plan->has_tracker)
 		set_tracking(plan, attr);
 	attr->context_switch = settings->switch_events && !plan->tracker_has_switches &&

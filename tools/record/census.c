@@ -91,7 +91,7 @@ static void count_other(struct census *census, const struct perf_event_header *h
 	if (header->type == PERF_RECORD_LOST)
 		census->lost += words[LOST_COUNT];
 	else if (header->type == PERF_RECORD_LOST_SAMPLES)
-		census->lost_by_pmu += words[LOST_SAMPLES_COUNT];
+		census->dropped += words[LOST_SAMPLES_COUNT];
 	else if (header->type == PERF_RECORD_THROTTLE)
 		census->throttles++;
 	else if (header->type == PERF_RECORD_MMAP2 && census->build_ids)
@@ -133,10 +133,10 @@ void census_report(const struct census *census, size_t ring_bytes)
 		hint("enlarge the buffers with -m %zuK, or take fewer samples with -c or -F",
 		     4 * (ring_bytes >> 10));
 	}
-	if (census->lost_by_pmu) {
-		warning("the PMU dropped %" PRIu64 " samples (%.3g%%)", census->lost_by_pmu,
-			share(census->lost_by_pmu, census->samples));
-		hint("take fewer samples with -c or -F, or sample fewer precise events at once");
+	if (census->dropped) {
+		warning("the kernel or the PMU dropped %" PRIu64 " samples (%.3g%%)",
+			census->dropped, share(census->dropped, census->samples));
+		hint("take fewer samples with -c or -F");
 	}
 	if (census->throttles) {
 		warning("the kernel throttled sampling %" PRIu64

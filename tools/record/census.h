@@ -11,8 +11,8 @@ struct census {
 	struct build_ids *build_ids; /* or NULL */
 
 	uint64_t samples;
-	uint64_t lost;	      /* for want of room in a ring */
-	uint64_t lost_by_pmu; /* by the hardware */
+	uint64_t lost;	  /* for want of room in a ring */
+	uint64_t dropped; /* by the kernel or the PMU, before they reached one */
 	uint64_t throttles;
 	uint64_t first_time, last_time; /* of samples, if `time_word` is set */
 

@@ -167,6 +167,25 @@ int events_open(struct events *events, struct target *target)
 	return status;
 }
 
+/* An event with no period shows only in the samples of its :S group. */
+static void warn_of_silent_events(const struct events *events)
+{
+	const struct evspec_event *event;
+
+	for (size_t i = 0; (event = evspec_list_get(events->plan.list, i)); i++) {
+		const struct written_event *written = &events->written[i];
+
+		if (!written->id_count || written->wide.attr.sample_period ||
+		    evspec_event_flags(event) & EVSPEC_FLAG_ADDED)
+			continue;
+		if (!(written->wide.attr.read_format & PERF_FORMAT_GROUP))
+			warning("'%s' has a period of 0, so it takes no samples", written->name);
+		else if (evspec_counters_leader(events->counters, i) != evspec_event_leader(event))
+			warning("'%s' is not recorded, since its :S group was taken apart",
+				written->name);
+	}
+}
+
 void events_show_notes(const struct events *events)
 {
 	const struct evspec_diag *remark;
@@ -175,12 +194,7 @@ void events_show_notes(const struct events *events)
 		note("%s", events->default_note);
 	for (size_t i = 0; (remark = evspec_counters_note(events->counters, i)); i++)
 		show_diag(remark);
-	for (size_t i = 0; i < evspec_list_count(events->plan.list); i++)
-		if (!events->written[i].wide.attr.sample_period &&
-		    evspec_counters_leader(events->counters, i) !=
-			    evspec_event_leader(evspec_list_get(events->plan.list, i)))
-			warning("'%s' is not recorded, since its :S group was taken apart",
-				events->written[i].name);
+	warn_of_silent_events(events);
 	for (size_t i = 0; !events->plan.is_system_wide && i < events->count; i++) {
 		if (events->written[i].wide.attr.sample_type & PERF_SAMPLE_READ) {
 			note("under :S, new threads and children are not sampled");
@@ -192,6 +206,7 @@ void events_show_notes(const struct events *events)
 void events_stop(struct events *events)
 {
 	evspec_counters_disable(events->counters);
+	selection_set_running(events->selection, false);
 	if (events->tracker)
 		evspec_counters_disable(events->tracker);
 }

@@ -174,6 +174,14 @@ static size_t run_length(const struct rings *rings, const struct ring *ring, uin
 	return length;
 }
 
+static bool is_nearly_full(const struct rings *rings, const struct ring *ring)
+{
+	uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_RELAXED);
+	size_t used = (uint32_t)(head - ring->page->data_tail);
+
+	return used > rings->bytes / 2 && rings->bytes - used <= PERFDATA_RECORD_MAX;
+}
+
 static int drain(struct rings *rings, struct ring *ring, ring_reader reader, void *user)
 {
 	uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
@@ -188,6 +196,7 @@ static int drain(struct rings *rings, struct ring *ring, ring_reader reader, voi
 		if (!length && !(length = size_at(rings, ring, tail)))
 			return -EIO;
 		result = reader(user, record_at(rings, ring, tail), length);
+		rings->was_full |= is_nearly_full(rings, ring);
 		tail += length;
 		left -= length;
 		__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);

@@ -13,8 +13,9 @@ struct rings {
 	struct ring *items;
 	struct pollfd *fds; /* one for each ring */
 	size_t count;
-	size_t bytes; /* of each ring */
-	char *joined; /* room for a record that wraps around */
+	size_t bytes;  /* of each ring */
+	char *joined;  /* room for a record that wraps around */
+	bool was_full; /* one of them has had too little room for a large record */
 };
 
 /* Maps rings of `bytes`, or of less, down to `min_bytes`, if no more may be locked in memory.

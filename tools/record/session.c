@@ -234,7 +234,7 @@ static int record_until_end(struct session *session)
 		       TARGET_RUNNING) {
 		error = write_round(session);
 		live_line_update(&line, census->samples, writer_size(session->writer),
-				 census->lost + census->lost_by_pmu);
+				 census->lost + census->dropped);
 		if (monotonic_ns() >= next_tick_ns) {
 			next_tick_ns = monotonic_ns() + UINT64_C(1000000) * ROUND_MS / 2;
 			selection_tick(session->events->selection);
@@ -244,16 +244,23 @@ static int record_until_end(struct session *session)
 	return error;
 }
 
-/* The kernel reports a loss ahead of the next record that fits, so never the last one. */
+/* The kernel reports a loss ahead of the next record that fits, so never the last one. Its total
+ * may also hold samples that it dropped for reasons of its own. */
 static int write_unreported_loss(struct session *session)
 {
-	uint64_t lost = events_lost(session->events);
+	struct census *census = &session->census;
+	uint64_t total = events_lost(session->events);
 
-	if (lost <= session->census.lost)
+	if (total <= census->lost)
 		return 0;
-	synthesize_loss(&session->synthesizer, session->events->sources[0].id,
-			lost - session->census.lost);
-	session->census.lost = lost;
+	if (session->rings.was_full) {
+		synthesize_loss(&session->synthesizer, session->events->sources[0].id,
+				total - census->lost);
+		census->lost = total;
+	} else if (total > census->lost + census->dropped) {
+		synthesize_drop(&session->synthesizer, total - census->lost - census->dropped);
+		census->dropped = total - census->lost;
+	}
 	return write_synthesized(session);
 }
 

@@ -134,3 +134,11 @@ void synthesize_loss(struct synthesizer *out, uint64_t id, uint64_t count)
 	payload_add_u64(&out->records, count);
 	end_record(out, start);
 }
+
+void synthesize_drop(struct synthesizer *out, uint64_t count)
+{
+	size_t start = payload_start_record(&out->records, PERF_RECORD_LOST_SAMPLES, 0);
+
+	payload_add_u64(&out->records, count);
+	end_record(out, start);
+}

@@ -18,5 +18,6 @@ void synthesize_name(struct synthesizer *out, const struct task *task);
 /* Gives -EACCES if we may not see them, and -ESRCH if the thread has none or is gone. */
 int synthesize_maps(struct synthesizer *out, const struct task *task);
 void synthesize_loss(struct synthesizer *out, uint64_t id, uint64_t count);
+void synthesize_drop(struct synthesizer *out, uint64_t count);
 
 #endif
