@@ -79,16 +79,16 @@ IN_ORDER='10 page-faults:
 	start=$(od -An -tu8 -j40 -N8 whole.data)
 	seen=0
 	for ((size = 0; size < $(stat -c %s whole.data); size += 37)); do
-		head -c $size whole.data >perf.data
+		head -c "$size" whole.data >perf.data
 		status=0
 		"$TOOL" script -F period >out.txt 2>err.txt || status=$?
-		assert_equal $status $((size < start))
+		assert_equal "$status" $((size < start))
 		assert_has "$(<err.txt)" "$( ((status)) && echo error: || echo 'was cut short')"
 		mapfile -t samples <out.txt
-		[ ${#samples[@]} -ge $seen ]
+		[ ${#samples[@]} -ge "$seen" ]
 		seen=${#samples[@]}
 	done
-	assert_equal $seen 4
+	assert_equal "$seen" 4
 }
 
 @test "reading: a file of ours keeps its names and formats when it is cut" {

@@ -5,7 +5,7 @@
 load ../common
 load ../reading
 
-FUNCTIONS=$'main\nwalk\nleaf'
+export FUNCTIONS=$'main\nwalk\nleaf'
 
 # main calls walk, which calls itself and leaf.
 stacks() {

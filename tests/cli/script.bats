@@ -5,7 +5,7 @@
 load ../common
 load ../reading
 
-FUNCTIONS=$'one\ntwo\nthree'
+export FUNCTIONS=$'one\ntwo\nthree'
 TEXT=0xffffffff81000000
 
 three_samples() {

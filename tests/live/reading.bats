@@ -71,16 +71,16 @@ has_known_stacks() {
 
 # bats test_tags=host
 @test "reading: the same as perf on each form of each tool's recordings" {
-	for tool in us perf; do
+	for recorder in us perf; do
 		for form in '-z -d -e cpu-clock/period=50000/' --overwrite; do
 			# shellcheck disable=SC2086 # several options
-			record_by_$tool -g "${FAULTS[@]}" $form -o perf.data "$STACKS"
+			record_by_$recorder -g "${FAULTS[@]}" $form -o perf.data "$STACKS"
 			same_as_perf --ns
 			has_known_stacks
 		done
-		record_by_$tool -g "${FAULTS[@]}" -o - "$STACKS" | tee perf.data | has_known_stacks -i -
+		record_by_$recorder -g "${FAULTS[@]}" -o - "$STACKS" | tee perf.data | has_known_stacks -i -
 		same_as_perf
-		record_by_$tool -e '{page-faults/period=7/,minor-faults,task-clock}:S' -o perf.data "$STACKS"
+		record_by_$recorder -e '{page-faults/period=7/,minor-faults,task-clock}:S' -o perf.data "$STACKS"
 		same_as_perf
 		grep -q ' minor-faults' ours.txt
 	done
@@ -130,10 +130,10 @@ has_known_stacks() {
 
 # bats test_tags=host
 @test "reading: a killed recorder's file gives its samples" {
-	for tool in us perf; do
+	for recorder in us perf; do
 		rm -f perf.data
 		# shellcheck disable=SC2016 # the inner shell expands these
-		run -137 record_by_$tool -m 8 "${FAULTS[@]}" -o perf.data sh -c '
+		run -137 record_by_$recorder -m 8 "${FAULTS[@]}" -o perf.data sh -c '
 			while [ "$(stat -c %s perf.data)" -lt 200000 ]; do "$0" 500; done
 			kill -KILL $PPID' "$PROGRAMS/fault_pages"
 		run -0 "$TOOL" report -s symbol
@@ -145,10 +145,10 @@ has_known_stacks() {
 
 # bats test_tags=host
 @test "reading: a program that has changed is reported, and gives no names" {
-	for tool in us perf; do
+	for recorder in us perf; do
 		for build_id in .note.none .note.gnu.build-id; do
 			objcopy --remove-section $build_id "$STACKS" program 2>/dev/null
-			record_by_$tool "${FAULTS[@]}" -o perf.data ./program
+			record_by_$recorder "${FAULTS[@]}" -o perf.data ./program
 			"$TOOL" report | grep -q ' leaf$'
 			rm program
 			objcopy --remove-section $build_id "$PROGRAMS/known_faults" program 2>/dev/null

@@ -84,7 +84,7 @@ FRAME void on_signal(int number)
 
 FRAME void raises(void)
 {
-	signal(SIGUSR1, on_signal);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal }, NULL);
 	raise(SIGUSR1);
 	keeps_the_frame++;
 }

@@ -46,7 +46,7 @@ struct cursor field_locate(const struct tep_format_field *format, const char *ra
 		length = location >> 16;
 	}
 	if (!cursor_take(&sample, offset, 1))
-		return sample;
+		return (struct cursor){ "", 0, true };
 	/* An array without a size takes the rest. */
 	return cursor_part(&sample, format->size ? length : sample.left);
 }

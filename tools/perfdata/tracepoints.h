@@ -28,11 +28,11 @@ typedef const char *kernel_namer(void *state, uint64_t address, uint64_t *start)
 
 /* Copies a recording's tracing data. Returns NULL if it is damaged. */
 struct tracepoints *tracepoints_new(struct cursor data);
-void tracepoints_free(struct tracepoints *tracepoints);
-void tracepoints_set_namer(struct tracepoints *tracepoints, kernel_namer *namer, void *state);
+void tracepoints_free(struct tracepoints *all);
+void tracepoints_set_namer(struct tracepoints *all, kernel_namer *namer, void *state);
 
 /* Returns NULL if the recording has no format with this id. */
-struct tracepoint *tracepoints_find(const struct tracepoints *tracepoints, uint64_t id);
+struct tracepoint *tracepoints_find(const struct tracepoints *all, uint64_t id);
 /* "sched:sched_switch" */
 const char *tracepoint_name(const struct tracepoint *tracepoint);
 

@@ -49,7 +49,8 @@ bool table_has_key(const struct table_settings *settings, enum sort_key key)
 static int take_key(struct table_settings *settings, const char *word)
 {
 	for (enum sort_key key = 0; key < KEYS; key++) {
-		if (strcasecmp(word, key_rows[key].name) && strcasecmp(word, key_rows[key].alias))
+		if (strcasecmp(word, key_rows[key].name) != 0 &&
+		    strcasecmp(word, key_rows[key].alias) != 0)
 			continue;
 		if (!table_has_key(settings, key))
 			settings->keys[settings->key_count++] = key;

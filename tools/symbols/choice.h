@@ -25,7 +25,7 @@ struct choice {
 
 struct option_table choice_options(struct choice *choice);
 /* For a command that has its own short form of an option. Returns as a table's `take` does. */
-int choice_take(void *choice, int key, const char *argument);
+int choice_take(void *state, int key, const char *argument);
 void choice_release(struct choice *choice);
 
 /* Shows an error and returns -1 if the event's samples lack what they would be chosen by. */

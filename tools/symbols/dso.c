@@ -21,7 +21,7 @@ static bool same_identity(const struct file_identity *a, const struct file_ident
 static const struct name *short_name_of(struct dsos *dsos, enum dso_kind kind, const char *path)
 {
 	const char *base =
-		strrchr(path, '/') && strcmp(path, "//anon") ? strrchr(path, '/') + 1 : path;
+		strrchr(path, '/') && strcmp(path, "//anon") != 0 ? strrchr(path, '/') + 1 : path;
 
 	if (kind != DSO_MODULE || *base == '[')
 		return name_of(&dsos->names, base);
