@@ -10,7 +10,7 @@ $(BUILD)/man/%: Documentation/%.md | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(call say,MAN)sed -E 's/\[([^][]+)\]\([A-Za-z0-9/._#-]+\)/\1/g' $< | \
 		lowdown -s -Tman --out-no-smarty --parse-no-metadata --parse-no-super \
-		--parse-no-autolink --parse-no-strike --parse-no-deflists -M title=$(basename $*) \
+		--parse-no-autolink --parse-no-strike -M title=$(basename $*) \
 		-M section=$(subst .,,$(suffix $*)) -M source='libevspec $(VERSION)' -o $@
 
 .PHONY: man

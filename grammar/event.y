@@ -27,8 +27,12 @@
 	((span) = (struct evspec_span){ (count) ? (parts)[1].start : (parts)[0].end, (parts)[count].end })
 
 #define NEW(result, made) do { if (!((result) = (made))) YYABORT; } while (0)
-#define LIST(list, item) ((list).first = (list).last = (item))
-#define APPEND(list, old, item) ((list).first = (old).first, (old).last->next = (list).last = (item))
+#define LIST(list, item, at) ((item)->span = (at), (list).first = (list).last = (item))
+#define APPEND(list, old, item, at) \
+	((item)->span = (at), (list).first = (old).first, (old).last->next = (list).last = (item))
+#define WITH_TERMS(result, node, list, letters) \
+	((result) = (node), (node)->has_slashes = true, (node)->terms = (list), (node)->modifiers = (letters))
+#define FROM_TO(first, last) ((struct evspec_span){ (first).start, (last).end })
 #define NO_WORD ((struct evspec_word){ 0 })
 
 /* Bison calls this only when its stack overflows, and no rule here nests. */
@@ -47,42 +51,40 @@
 
 %token EVENT_LIST TERM_LIST MEM ALL DOTS STRAY
 %token <word> WORD STRING OBJECT LENGTH NUMBER DRIVER
+%token <term> ASSIGNMENT
 
 %type <nodes> items events
-%type <node> item group event unplaced_event head single pair object
-%type <word> modifiers
-%type <terms> term_list
-%type <term> terms slashes term key
+%type <node> group event single pair object
+%type <word> modifiers last_modifiers
+%type <terms> terms
+%type <term> slashes term key
 %type <indices> indices
-%type <index> brackets index
+%type <index> index
 
 %%
 
 input: EVENT_LIST items			{ p->nodes = $2.first; }
-     | TERM_LIST terms			{ p->terms = $2; }
+     | TERM_LIST terms			{ p->terms = $2.first; }
+     | TERM_LIST
 
-items: item				{ LIST($$, $1); }
-     | items ',' item			{ APPEND($$, $1, $3); }
+items: event				{ LIST($$, $1, @1); }
+     | group				{ LIST($$, $1, @1); }
+     | items ',' event			{ APPEND($$, $1, $3, @3); }
+     | items ',' group			{ APPEND($$, $1, $3, @3); }
 
-item: event
-    | group modifiers			{ $$ = $1; $$->modifiers = $2; $$->span = @$; }
+group: '{' events '}' modifiers		{ NEW($$, evs_group_node_new(p, NO_WORD, $2.first, $4)); }
+     | WORD '{' events '}' modifiers	{ NEW($$, evs_group_node_new(p, $1, $3.first, $5)); }
 
-group: brace events end_brace		{ NEW($$, evs_node_new(p, EVSPEC_NODE_GROUP, NO_WORD)); $$->members = $2.first; }
-     | WORD brace events end_brace	{ NEW($$, evs_node_new(p, EVSPEC_NODE_GROUP, $1)); $$->members = $3.first; }
+events: event				{ LIST($$, $1, @1); }
+      | events ',' event		{ APPEND($$, $1, $3, @3); }
 
-events: event				{ LIST($$, $1); }
-      | events ',' event		{ APPEND($$, $1, $3); }
-
-event: unplaced_event			{ $$ = $1; $$->span = @1; }
-
-unplaced_event: single
+event: single
      | single ':'			{ $$ = $1; }
      | pair modifiers			{ $$ = $1; $$->modifiers = $2; }
      | object modifiers			{ $$ = $1; $$->modifiers = $2; }
-     | head slashes modifiers		{ $$ = $1; $$->has_slashes = true; $$->terms = $2; $$->modifiers = $3; }
-     | head slashes WORD		{ $$ = $1; $$->has_slashes = true; $$->terms = $2; $$->modifiers = $3; }
-
-head: single | pair | object
+     | single slashes last_modifiers	{ WITH_TERMS($$, $1, $2, $3); }
+     | pair slashes last_modifiers	{ WITH_TERMS($$, $1, $2, $3); }
+     | object slashes last_modifiers	{ WITH_TERMS($$, $1, $2, $3); }
 
 single: WORD				{ NEW($$, evs_node_new(p, EVSPEC_NODE_EVENT, $1)); }
       | MEM WORD			{ NEW($$, evs_node_new(p, EVSPEC_NODE_BREAKPOINT, $2)); }
@@ -96,13 +98,19 @@ modifiers: %empty			{ $$ = NO_WORD; }
 	 | ':'				{ $$ = NO_WORD; }
 	 | ':' WORD			{ $$ = $2; }
 
-slashes: slash terms end_slash		{ $$ = $2; }
+/* After slashes, the colon may be left out. */
+last_modifiers: %empty			{ $$ = NO_WORD; }
+	      | WORD
+	      | ':'			{ $$ = NO_WORD; }
+	      | ':' WORD		{ $$ = $2; }
 
-terms: %empty				{ $$ = NULL; }
-     | term_list			{ $$ = $1.first; }
+slashes: '/' '/'			{ $$ = NULL; }
+       | '/' terms '/'			{ $$ = $2.first; }
 
-term_list: term				{ LIST($$, $1); $1->span = @1; }
-	 | term_list ',' term		{ APPEND($$, $1, $3); $3->span = @3; }
+terms: term				{ LIST($$, $1, @1); }
+     | ASSIGNMENT			{ LIST($$, $1, @1); }
+     | terms ',' term			{ APPEND($$, $1, $3, @3); }
+     | terms ',' ASSIGNMENT		{ APPEND($$, $1, $3, @3); }
 
 term: key
     | key '=' WORD			{ $$ = $1; $$->value = $3; }
@@ -110,24 +118,14 @@ term: key
     | DRIVER				{ NEW($$, evs_term_new(p, NO_WORD)); $$->value = $1; }
 
 key: WORD				{ NEW($$, evs_term_new(p, $1)); }
-   | WORD brackets			{ NEW($$, evs_term_new(p, $1)); $$->indices = $2; $$->brackets = @2; }
+   | WORD '[' ALL ']'			{ NEW($$, evs_term_new(p, $1)); $$->brackets = FROM_TO(@2, @4); }
+   | WORD '[' indices ']'		{ NEW($$, evs_term_new(p, $1)); $$->brackets = FROM_TO(@2, @4); $$->indices = $3.first; }
 
-brackets: bracket ALL end_bracket	{ $$ = NULL; }
-	| bracket indices end_bracket	{ $$ = $2.first; }
-
-indices: index				{ LIST($$, $1); }
-       | indices ',' index		{ APPEND($$, $1, $3); }
+indices: index				{ LIST($$, $1, @1); }
+       | indices ',' index		{ APPEND($$, $1, $3, @3); }
 
 index: NUMBER				{ NEW($$, evs_index_new(p, $1, $1)); }
      | NUMBER DOTS NUMBER		{ NEW($$, evs_index_new(p, $1, $3)); }
-
-/* Error messages point at what is still open. */
-brace: '{'				{ p->brace = @1; }
-slash: '/'				{ p->slash = @1; }
-bracket: '['				{ p->bracket = @1; }
-end_brace: '}'				{ p->brace.end = 0; }
-end_slash: '/'				{ p->slash.end = 0; }
-end_bracket: ']'			{ p->bracket.end = 0; }
 
 %%
 

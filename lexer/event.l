@@ -16,6 +16,15 @@
 /* A token whose value is its text, less some bytes at each end. */
 #define TEXT(kind, front, back) \
 	TOKEN(evs_word_new(p, *yylloc, front, back, &yylval->word) ? (kind) : TOK_EVS_EVENT_error)
+/* A pair inside another of its kind is an error, which is about the outer one. */
+#define OPEN(pair, kind) \
+	if (!p->pair.after_opener || p->pair.after_closer) \
+		p->pair = (struct evs_pair){ yylloc->end, 0 }; \
+	TOKEN(kind)
+#define CLOSE(pair, kind) \
+	if (!p->pair.after_closer) \
+		p->pair.after_closer = yylloc->end; \
+	TOKEN(kind)
 
 static int deliver(struct evs_parser *p, int kind, struct evspec_span span)
 {
@@ -66,21 +75,23 @@ mem{space}*:{space}*/[0-9]	{ BEGIN(mem); TOKEN(TOK_MEM); }
 <mem,tail>{
 {word}				{ TEXT(TOK_WORD, 0, 0); }
 ":"				{ BEGIN(tail); TOKEN(':'); }
-"/"				{ BEGIN(config); TOKEN('/'); }
+"/"				{ BEGIN(config); OPEN(slashes, '/'); }
 }
 
 <head,mem,tail>{
 ","				{ BEGIN(head); TOKEN(','); }
-"{"				{ BEGIN(head); TOKEN('{'); }
-"}"				{ BEGIN(tail); TOKEN('}'); }
+"{"				{ BEGIN(head); OPEN(braces, '{'); }
+"}"				{ BEGIN(tail); CLOSE(braces, '}'); }
 }
 
 <config>{
+	/* Nearly every term looks like this, and one token costs less than half of what three do. */
+{term_word}={term_word}		{ TOKEN((yylval->term = evs_assignment_new(p, *yylloc)) ? TOK_ASSIGNMENT : TOK_EVS_EVENT_error); }
 {term_word}			{ TEXT(TOK_WORD, 0, 0); }
 @{term_word}(={term_word})?	{ TEXT(TOK_DRIVER, 1, 0); }
 [,=]				{ TOKEN(yytext[0]); }
-"["				{ BEGIN(array); TOKEN('['); }
-"/"				{ BEGIN(tail); TOKEN('/'); }
+"["				{ BEGIN(array); OPEN(brackets, '['); }
+"/"				{ BEGIN(tail); CLOSE(slashes, '/'); }
 }
 
 <array>{
@@ -88,7 +99,7 @@ mem{space}*:{space}*/[0-9]	{ BEGIN(mem); TOKEN(TOK_MEM); }
 "all"				{ TOKEN(TOK_ALL); }
 "..."				{ TOKEN(TOK_DOTS); }
 ","				{ TOKEN(','); }
-"]"				{ BEGIN(config); TOKEN(']'); }
+"]"				{ BEGIN(config); CLOSE(brackets, ']'); }
 \.+|-|[A-Za-z_][A-Za-z0-9_]*	{ TOKEN(TOK_STRAY); }
 }
 

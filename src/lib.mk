@@ -9,7 +9,8 @@ LIB_GENERATED := $(patsubst lexer/%.l,%.lex,$(wildcard lexer/*.l)) \
 	$(patsubst grammar/%.y,%.tab,$(wildcard grammar/*.y))
 LIB_GENERATED_HEADERS := $(LIB_GENERATED:%=$(BUILD)/gen/%.h)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(LIB_GENERATED:%=$(BUILD)/obj/gen/%.o)
-LIB_FLAGS = -Isrc -fPIC -fno-semantic-interposition
+# For small structs, libc's memset() is several times as fast as the loop that gcc would inline.
+LIB_FLAGS = -Isrc -fPIC -fno-semantic-interposition -fno-plt -fno-builtin-memset
 
 $(LIB_OBJECTS): PART_FLAGS = $(LIB_FLAGS)
 $(LIB_OBJECTS): | $(LIB_GENERATED_HEADERS) $(BUILD)/gen/paths.h

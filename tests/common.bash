@@ -11,10 +11,10 @@ MACHINES=$BUILD/tests/machines
 TABLES=$BUILD/tests/tables
 SHARED=$ROOT/../shared
 
-# A test starts in an empty folder, and never sees the user's own vendor tables.
+# A test starts in an empty folder, and never sees or changes the user's own files.
 common_setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	export XDG_DATA_HOME=$BATS_TEST_TMPDIR/data
+	export HOME=$BATS_TEST_TMPDIR XDG_DATA_HOME=$BATS_TEST_TMPDIR/data
 	# Under emulation, the trap by which bats tracks line numbers takes a third of the time.
 	if [ -n "${IN_GUEST:-}" ]; then
 		trap - DEBUG

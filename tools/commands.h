@@ -2,13 +2,13 @@
 #ifndef TOOL_COMMANDS_H
 #define TOOL_COMMANDS_H
 
-__attribute__((weak)) int cmd_record(int argc, char **argv);
-__attribute__((weak)) int cmd_stat(int argc, char **argv);
+int cmd_record(int argc, char **argv);
+int cmd_stat(int argc, char **argv);
 int cmd_script(int argc, char **argv);
 int cmd_report(int argc, char **argv);
-__attribute__((weak)) int cmd_explain(int argc, char **argv);
-__attribute__((weak)) int cmd_list(int argc, char **argv);
-__attribute__((weak)) int cmd_snapshot(int argc, char **argv);
-__attribute__((weak)) int cmd_tables(int argc, char **argv);
+int cmd_explain(int argc, char **argv);
+int cmd_list(int argc, char **argv);
+int cmd_snapshot(int argc, char **argv);
+int cmd_tables(int argc, char **argv);
 
 #endif

@@ -36,7 +36,7 @@ static int run_command(int argc, char **argv)
 	struct evspec_diag *diag;
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(argv[0], commands[i].name) && commands[i].run)
+		if (!strcmp(argv[0], commands[i].name))
 			return commands[i].run(argc, argv);
 
 	evspec_diag_new(&diag, EVSPEC_E_UNKNOWN_VALUE, NULL, (struct evspec_span){ 0 },

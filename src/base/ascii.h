@@ -41,10 +41,13 @@ static inline const char *evs_skip_spaces(const char *text)
 	return text;
 }
 
-/* For searching tables, where most rows differ in their first byte. */
+/* For searching tables of short names, where a call of strcmp() would cost more than the work. */
 static inline bool evs_equal(const char *a, const char *b)
 {
-	return *a == *b && !strcmp(a, b);
+	for (; *a == *b; a++, b++)
+		if (!*a)
+			return true;
+	return false;
 }
 
 int evs_casecmp(const char *a, const char *b);

@@ -19,7 +19,7 @@ int evs_compare_names(const char *a, const char *b)
 	bool in_number = false;
 
 	for (;; a++, b++) {
-		if (evs_lower(*a) == evs_lower(*b) && *a) {
+		if (*a && (*a == *b || evs_lower(*a) == evs_lower(*b))) {
 			in_number = evs_is_digit(*a);
 			continue;
 		}

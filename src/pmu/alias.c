@@ -130,6 +130,13 @@ static const struct evs_holders *find_kept(struct evs_machine *machine, const st
 											   : kept;
 }
 
+struct evs_holders *evs_alias_kept(struct evs_machine *machine, const char *name)
+{
+	const struct evs_holders *kept = find_kept(machine, NULL, name);
+
+	return kept && !kept->unsearched ? (struct evs_holders *)kept : NULL;
+}
+
 static int load_holders(const struct evs_reader *in, void *subject)
 {
 	struct search *search = subject;
@@ -158,6 +165,7 @@ static int load_holders(const struct evs_reader *in, void *subject)
 
 		if (error)
 			return error;
+		alias->has_parameters = strchr(alias->text, '?');
 	}
 	made->scope = search->scope;
 	made->name = made->aliases[0].name;

@@ -14,6 +14,10 @@ struct evs_alias {
 	bool per_pkg;
 	bool snapshot;
 	bool from_vendor;
+	bool has_parameters;
+	/* What its terms set in an event, which the resolver keeps here after the first use. */
+	atomic_bool has_encoding;
+	const struct evs_encoding *encoding;
 };
 
 /* The answer to one lookup, which the machine keeps. */
@@ -22,6 +26,8 @@ struct evs_holders {
 	const struct evs_pmu *scope; /* NULL: every PMU was searched */
 	const char *name;
 	struct evs_pmu *unsearched; /* one whose events/ is closed to us, or NULL */
+	/* The resolver has found that `name`, spelled just so, matches no PMU. */
+	atomic_bool names_no_pmu;
 	size_t count;
 	struct evs_alias aliases[];
 };
@@ -30,6 +36,9 @@ struct evs_holders {
  * if none has it. */
 int evs_alias_find(struct evs_machine *machine, struct evs_pmu *scope, const char *name,
 		   const struct evs_holders **holders, struct evspec_diag **diag);
+
+/* What evs_alias_find() has given for the name on every PMU, or NULL. It never searches. */
+struct evs_holders *evs_alias_kept(struct evs_machine *machine, const char *name);
 
 /* Gives the PMU's aliases in sysfs, and then its other vendor events, each in order of name. */
 int evs_alias_names(struct evs_pmu *pmu, struct evs_arena *arena, struct evs_names *list,

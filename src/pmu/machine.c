@@ -4,7 +4,7 @@
 #include "base/diag.h"
 #include "base/util.h"
 #include "paths.h"
-#include "pmu/pmu.h"
+#include "pmu/pmu_name.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -107,6 +107,7 @@ static int load_pmus(const struct evs_reader *in, void *subject)
 	for (size_t i = 0; i < list.count; i++) {
 		machine->pmus[i].machine = machine;
 		machine->pmus[i].name = list.names[i];
+		machine->pmus[i].plain_name = evs_without_uncore(list.names[i]);
 	}
 	machine->pmu_count = list.count;
 	return 0;
@@ -115,26 +116,6 @@ static int load_pmus(const struct evs_reader *in, void *subject)
 int evs_machine_need_pmus(struct evs_machine *machine, struct evspec_diag **diag)
 {
 	return evs_once(machine, &machine->has_pmus, load_pmus, machine, diag);
-}
-
-struct evs_pmu *evs_machine_pmu(const struct evs_machine *machine, const char *name)
-{
-	size_t low = 0, high = machine->pmu_count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		int order = evs_compare_names(machine->pmus[middle].name, name);
-
-		if (!order)
-			order = strcmp(machine->pmus[middle].name, name);
-		if (!order)
-			return &machine->pmus[middle];
-		if (order < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return NULL;
 }
 
 static int load_cores(const struct evs_reader *in, void *subject)

@@ -75,9 +75,6 @@ int evs_machine_need_pmus(struct evs_machine *machine, struct evspec_diag **diag
 int evs_machine_need_cores(struct evs_machine *machine, struct evspec_diag **diag);
 int evs_machine_need_tables(struct evs_machine *machine, struct evspec_diag **diag);
 
-/* The PMU of exactly this name, or NULL; needs the PMUs. */
-struct evs_pmu *evs_machine_pmu(const struct evs_machine *machine, const char *name);
-
 /* Sets *pmu to the PMU that has this type, or to NULL. It tries the core PMUs first. */
 int evs_machine_pmu_of_type(struct evs_machine *machine, uint32_t type, struct evs_pmu **pmu,
 			    struct evspec_diag **diag);

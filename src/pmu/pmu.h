@@ -12,6 +12,7 @@ struct evs_format;
 struct evs_pmu {
 	struct evs_machine *machine;
 	const char *name;
+	const char *plain_name; /* without "uncore_" */
 
 	atomic_bool has_basics;
 	bool is_core;

@@ -4,9 +4,6 @@
 #include "base/ascii.h"
 #include "base/diag.h"
 
-#include <limits.h>
-#include <stdio.h>
-
 #define UNCORE	       "uncore_"
 #define MIN_HEX_DIGITS 3
 
@@ -19,18 +16,18 @@ const char *evs_without_uncore(const char *name)
 
 struct evs_pmu *evs_pmu_named(const struct evs_machine *machine, const char *name)
 {
-	struct evs_pmu *pmu = evs_machine_pmu(machine, name);
 	const char *plain = evs_without_uncore(name);
-	char prefixed[sizeof(UNCORE) + NAME_MAX];
+	struct evs_pmu *found = NULL;
 
-	if (pmu)
-		return pmu;
-	if (plain != name)
-		return evs_machine_pmu(machine, plain);
-	if (strnlen(name, NAME_MAX) == NAME_MAX)
-		return NULL;
-	stpcpy(stpcpy(prefixed, UNCORE), name);
-	return evs_machine_pmu(machine, prefixed);
+	for (struct evs_pmu *pmu = machine->pmus; pmu < machine->pmus + machine->pmu_count; pmu++) {
+		if (!evs_equal(pmu->plain_name, plain))
+			continue;
+		/* Of "x" and "uncore_x", the one that was written. */
+		if ((pmu->name == pmu->plain_name) == (name == plain))
+			return pmu;
+		found = pmu;
+	}
+	return found;
 }
 
 static bool is_box_number(const char *text)
@@ -57,39 +54,45 @@ static const char *after_leading_parts(const char *name, const char **wanted)
 	return name;
 }
 
-static bool name_matches(const char *name, const char *wanted)
+struct evs_pmu_query evs_pmu_query(const char *text)
 {
-	name = evs_without_uncore(name);
-	wanted = evs_without_uncore(wanted);
-	if (evs_is_pattern(wanted))
+	const char *special = strpbrk(text, "*?[,");
+
+	return (struct evs_pmu_query){ evs_without_uncore(text), special && evs_is_pattern(special),
+				       special && strchr(special, ',') };
+}
+
+static bool name_matches(const char *name, const struct evs_pmu_query *query)
+{
+	const char *wanted = query->plain;
+
+	if (query->is_pattern)
 		return evs_pattern_matches(wanted, name);
-
-	bool has_parts = strchr(wanted, ',');
-
-	name = after_leading_parts(name, &wanted);
+	if (query->has_parts)
+		name = after_leading_parts(name, &wanted);
 
 	const char *rest = name && *wanted ? evs_after(name, wanted) : NULL;
 
 	if (!rest || !*rest)
 		return rest != NULL;
-	if (has_parts)
+	if (query->has_parts)
 		return !rest[strspn(rest, "0123456789_")];
 	if (*rest == '_')
 		return is_box_number(rest + 1);
 	return evs_is_letter(rest[-1]) && is_box_number(rest);
 }
 
-int evs_pmu_matches(struct evs_pmu *pmu, const char *wanted, bool *matches,
+int evs_pmu_matches(struct evs_pmu *pmu, const struct evs_pmu_query *query, bool *matches,
 		    struct evspec_diag **diag)
 {
-	*matches = name_matches(pmu->name, wanted);
+	*matches = name_matches(pmu->plain_name, query);
 	if (*matches)
 		return 0;
 
 	int error = evs_pmu_need_second_name(pmu, diag);
 
 	if (!error && pmu->second_name)
-		*matches = name_matches(pmu->second_name, wanted);
+		*matches = name_matches(evs_without_uncore(pmu->second_name), query);
 	if (!evs_is_lasting_error(error))
 		return error;
 	/* A broken `alias` file costs only its own PMU the second name. */

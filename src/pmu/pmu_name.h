@@ -9,9 +9,16 @@ const char *evs_without_uncore(const char *name);
 /* The PMU of exactly this name, or NULL; needs the machine's PMUs. */
 struct evs_pmu *evs_pmu_named(const struct evs_machine *machine, const char *name);
 
-/* Whether `wanted` is the PMU's name or its second name: as it stands, as a pattern, or without
- * the box number. HiSilicon's "a,b" stands for "a1_b0". */
-int evs_pmu_matches(struct evs_pmu *pmu, const char *wanted, bool *matches,
+struct evs_pmu_query {
+	const char *plain;
+	bool is_pattern;
+	bool has_parts; /* HiSilicon's "a,b" stands for "a1_b0" */
+};
+
+struct evs_pmu_query evs_pmu_query(const char *text);
+/* Whether the query is the PMU's name or its second name: as it stands, as a pattern, or without
+ * the box number. */
+int evs_pmu_matches(struct evs_pmu *pmu, const struct evs_pmu_query *query, bool *matches,
 		    struct evspec_diag **diag);
 
 /* The name without its box number; NULL when memory runs out. */

@@ -111,12 +111,13 @@ static int is_for_pmu(struct evs_pmu *pmu, const struct evs_vendor_event *event,
 	const char *unit = event->strings[EVS_VARIANT_PMU];
 	const char *compat = event->strings[EVS_VARIANT_COMPAT];
 	const struct evs_pmu *exact = *unit ? evs_pmu_named(pmu->machine, unit) : NULL;
+	struct evs_pmu_query query = evs_pmu_query(unit);
 	int error = 0;
 
 	if (!*unit || exact)
 		*fits = *unit ? exact == pmu : is_core(pmu);
 	else
-		error = evs_pmu_matches(pmu, unit, fits, diag);
+		error = evs_pmu_matches(pmu, &query, fits, diag);
 	if (error || !*fits || !*compat)
 		return error;
 	error = evs_pmu_need_identifier(pmu, diag);

@@ -4,6 +4,7 @@
 #include "pmu/alias.h"
 #include "pmu/context.h"
 #include "pmu/format.h"
+#include "pmu/pmu_name.h"
 #include "pmu/vendor.h"
 
 #include <evspec/pmu.h>
@@ -38,7 +39,7 @@ static int find_pmu(struct evspec_ctx *ctx, const char *name, struct evs_pmu **p
 {
 	int error = evs_machine_need_pmus(&ctx->machine, diag);
 
-	*pmu = error ? NULL : evs_machine_pmu(&ctx->machine, name);
+	*pmu = error ? NULL : evs_pmu_named(&ctx->machine, name);
 	if (error || *pmu)
 		return error;
 	evspec_diag_new(diag, EVSPEC_E_UNKNOWN_PMU, NULL, EVS_NO_SPAN, "no PMU named '%s'", name);

@@ -6,7 +6,8 @@
 int evs_binding_init(struct evs_resolver *r, struct evs_binding *binding,
 		     const struct evspec_term *terms)
 {
-	*binding = (struct evs_binding){ .written = terms };
+	memset(binding, 0, sizeof(*binding));
+	binding->written = terms;
 	for (const struct evspec_term *term = terms; term; term = term->next) {
 		if (term->brackets.end) {
 			evs_fail(r, EVSPEC_E_SYNTAX, term->brackets,

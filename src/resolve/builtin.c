@@ -103,11 +103,8 @@ void evs_builtin_offer(struct evspec_diag **diag, const char *word)
 		evspec_diag_offer(diag, word, builtins[i].name);
 }
 
-static int need_value(struct evs_resolver *r, const struct evspec_term *term)
+static int refuse_missing(struct evs_resolver *r, const struct evspec_term *term)
 {
-	if (term->value.text && *term->value.text)
-		return 0;
-
 	const struct evs_builtin *builtin = evs_builtin_find(term->key.text);
 	int error = evs_fail(r, EVSPEC_E_MISSING_VALUE, term->span, "'%s' needs a value",
 			     term->key.text);
@@ -146,11 +143,11 @@ static int refuse_number(struct evs_resolver *r, const struct evspec_term *term,
 int evs_term_number(struct evs_resolver *r, const struct evspec_term *term, uint64_t max,
 		    uint64_t *value)
 {
-	int error = need_value(r, term);
+	if (!term->value.text || !*term->value.text)
+		return refuse_missing(r, term);
 
-	if (error)
-		return error;
-	error = evs_parse_number(term->value.text, value);
+	int error = evs_parse_number(term->value.text, value);
+
 	return error || *value > max ? refuse_number(r, term, error != -EINVAL, max) : 0;
 }
 
@@ -209,8 +206,10 @@ void evs_event_set_field(struct evspec_event *event, enum evspec_field field, ui
 	switch (field) {
 	case EVSPEC_FIELD_PERIOD:
 	case EVSPEC_FIELD_FREQ:
-		event->values[EVSPEC_FIELD_PERIOD] = event->values[EVSPEC_FIELD_FREQ] = 0;
-		event->origins[EVSPEC_FIELD_PERIOD] = event->origins[EVSPEC_FIELD_FREQ] = 0;
+		event->fields.values[EVSPEC_FIELD_PERIOD] =
+			event->fields.values[EVSPEC_FIELD_FREQ] = 0;
+		event->fields.origins[EVSPEC_FIELD_PERIOD] =
+			event->fields.origins[EVSPEC_FIELD_FREQ] = 0;
 		attr->sample_period = value;
 		attr->freq = field == EVSPEC_FIELD_FREQ;
 		break;
@@ -248,8 +247,8 @@ void evs_event_set_field(struct evspec_event *event, enum evspec_field field, ui
 	case EVSPEC_FIELD_PERCORE:
 		break;
 	}
-	event->values[field] = value;
-	event->origins[field] = (unsigned char)origin;
+	event->fields.values[field] = value;
+	event->fields.origins[field] = (unsigned char)origin;
 }
 
 /* As in perf, 'dwarf,SIZE' also sets the stack's size, and 'fp,DEPTH' its depth. */
@@ -289,9 +288,9 @@ static int apply_branch_types(struct evs_resolver *r, const struct evspec_term *
 
 		if (error)
 			return error;
-		evs_event_set_field(event, EVSPEC_FIELD_BRANCH_TYPE,
-				    bits ? bits | event->values[EVSPEC_FIELD_BRANCH_TYPE] : 0,
-				    origin);
+		evs_event_set_field(
+			event, EVSPEC_FIELD_BRANCH_TYPE,
+			bits ? bits | event->fields.values[EVSPEC_FIELD_BRANCH_TYPE] : 0, origin);
 	}
 	return 0;
 }
@@ -302,10 +301,10 @@ int evs_builtin_apply(struct evs_resolver *r, const struct evs_builtin *builtin,
 {
 	bool is_switch = builtin->kind == EVS_SWITCH || builtin->kind == EVS_NEGATED_SWITCH;
 	uint64_t value = 1;
-	int error = is_switch ? 0 : need_value(r, term);
+	int error = 0;
 
-	if (error)
-		return error;
+	if (!is_switch && (!term->value.text || !*term->value.text))
+		return refuse_missing(r, term);
 	switch (builtin->kind) {
 	case EVS_NUMBER:
 	case EVS_SWITCH:

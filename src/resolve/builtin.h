@@ -19,7 +19,7 @@ enum evs_builtin_kind {
 };
 
 struct evs_builtin {
-	const char *name;
+	char name[16];
 	enum evs_builtin_kind kind;
 	unsigned int target; /* the config word's number, or the evspec_field */
 	uint64_t max;

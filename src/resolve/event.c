@@ -25,8 +25,8 @@ enum evspec_origin evspec_event_field(const struct evspec_event *event, enum evs
 	bool is_known = (unsigned int)field < EVS_FIELD_COUNT;
 
 	if (value)
-		*value = is_known ? event->values[field] : 0;
-	return is_known ? event->origins[field] : EVSPEC_ORIGIN_DEFAULT;
+		*value = is_known ? event->fields.values[field] : 0;
+	return is_known ? event->fields.origins[field] : EVSPEC_ORIGIN_DEFAULT;
 }
 
 const struct evspec_step *evspec_event_step(const struct evspec_event *event, size_t i)

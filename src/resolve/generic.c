@@ -13,37 +13,37 @@
 #define MAX_SPELLINGS 4
 
 static const struct named {
-	const char *name, *other_name;
+	char name[24], other_name[24];
 	uint32_t type, config;
 	const char *summary;
 } names[] = {
 	{ "cycles", "cpu-cycles", EVS_TYPE_HARDWARE, 0, "CPU cycles, at the present clock rate" },
-	{ "instructions", NULL, EVS_TYPE_HARDWARE, 1, "instructions retired" },
-	{ "cache-references", NULL, EVS_TYPE_HARDWARE, 2, "accesses, mostly to the last cache" },
-	{ "cache-misses", NULL, EVS_TYPE_HARDWARE, 3, "misses, mostly of the last cache" },
+	{ "instructions", "", EVS_TYPE_HARDWARE, 1, "instructions retired" },
+	{ "cache-references", "", EVS_TYPE_HARDWARE, 2, "accesses, mostly to the last cache" },
+	{ "cache-misses", "", EVS_TYPE_HARDWARE, 3, "misses, mostly of the last cache" },
 	{ "branches", "branch-instructions", EVS_TYPE_HARDWARE, 4, "branches retired" },
-	{ "branch-misses", NULL, EVS_TYPE_HARDWARE, 5, "branches that were mispredicted" },
-	{ "bus-cycles", NULL, EVS_TYPE_HARDWARE, 6, "cycles of the bus clock" },
+	{ "branch-misses", "", EVS_TYPE_HARDWARE, 5, "branches that were mispredicted" },
+	{ "bus-cycles", "", EVS_TYPE_HARDWARE, 6, "cycles of the bus clock" },
 	{ "stalled-cycles-frontend", "idle-cycles-frontend", EVS_TYPE_HARDWARE, 7,
 	  "cycles with nothing to issue" },
 	{ "stalled-cycles-backend", "idle-cycles-backend", EVS_TYPE_HARDWARE, 8,
 	  "cycles in which nothing could retire" },
-	{ "ref-cycles", NULL, EVS_TYPE_HARDWARE, 9, "CPU cycles, at a constant rate" },
-	{ "cpu-clock", NULL, EVS_TYPE_SOFTWARE, 0, "nanoseconds, by a timer on each CPU" },
-	{ "task-clock", NULL, EVS_TYPE_SOFTWARE, 1, "nanoseconds that the task ran" },
+	{ "ref-cycles", "", EVS_TYPE_HARDWARE, 9, "CPU cycles, at a constant rate" },
+	{ "cpu-clock", "", EVS_TYPE_SOFTWARE, 0, "nanoseconds, by a timer on each CPU" },
+	{ "task-clock", "", EVS_TYPE_SOFTWARE, 1, "nanoseconds that the task ran" },
 	{ "page-faults", "faults", EVS_TYPE_SOFTWARE, 2, "page faults of any kind" },
 	{ "context-switches", "cs", EVS_TYPE_SOFTWARE, 3, "switches from one task to another" },
 	{ "cpu-migrations", "migrations", EVS_TYPE_SOFTWARE, 4, "moves of a task to another CPU" },
-	{ "minor-faults", NULL, EVS_TYPE_SOFTWARE, 5, "page faults that needed no I/O" },
-	{ "major-faults", NULL, EVS_TYPE_SOFTWARE, 6, "page faults that needed I/O" },
-	{ "alignment-faults", NULL, EVS_TYPE_SOFTWARE, 7, "unaligned accesses that trapped" },
-	{ "emulation-faults", NULL, EVS_TYPE_SOFTWARE, 8, "instructions that the kernel emulated" },
-	{ "dummy", NULL, EVS_TYPE_SOFTWARE, 9, "counts nothing; carries other records" },
-	{ "bpf-output", NULL, EVS_TYPE_SOFTWARE, 10, "what a BPF program sends" },
-	{ "cgroup-switches", NULL, EVS_TYPE_SOFTWARE, 11, "switches to a task of another cgroup" },
-	{ "duration_time", NULL, EVS_TYPE_TOOL, EVSPEC_TOOL_DURATION, "wall-clock nanoseconds" },
-	{ "user_time", NULL, EVS_TYPE_TOOL, EVSPEC_TOOL_USER, "nanoseconds in user space" },
-	{ "system_time", NULL, EVS_TYPE_TOOL, EVSPEC_TOOL_SYSTEM, "nanoseconds in the kernel" },
+	{ "minor-faults", "", EVS_TYPE_SOFTWARE, 5, "page faults that needed no I/O" },
+	{ "major-faults", "", EVS_TYPE_SOFTWARE, 6, "page faults that needed I/O" },
+	{ "alignment-faults", "", EVS_TYPE_SOFTWARE, 7, "unaligned accesses that trapped" },
+	{ "emulation-faults", "", EVS_TYPE_SOFTWARE, 8, "instructions that the kernel emulated" },
+	{ "dummy", "", EVS_TYPE_SOFTWARE, 9, "counts nothing; carries other records" },
+	{ "bpf-output", "", EVS_TYPE_SOFTWARE, 10, "what a BPF program sends" },
+	{ "cgroup-switches", "", EVS_TYPE_SOFTWARE, 11, "switches to a task of another cgroup" },
+	{ "duration_time", "", EVS_TYPE_TOOL, EVSPEC_TOOL_DURATION, "wall-clock nanoseconds" },
+	{ "user_time", "", EVS_TYPE_TOOL, EVSPEC_TOOL_USER, "nanoseconds in user space" },
+	{ "system_time", "", EVS_TYPE_TOOL, EVSPEC_TOOL_SYSTEM, "nanoseconds in the kernel" },
 };
 
 enum { LOAD, STORE, PREFETCH };
@@ -56,6 +56,8 @@ struct word {
 	const char *summary;
 	unsigned int operations;
 };
+
+#define CACHE_INITIALS "ldibn"
 
 static const struct word caches[] = {
 	{ { "L1-dcache", "l1-d", "l1d", "L1-data" },
@@ -90,10 +92,6 @@ static int take_word(const char **text, const struct word *words, size_t count, 
 	for (size_t i = 0; i < count; i++) {
 		for (size_t j = 0; j < MAX_SPELLINGS && words[i].spellings[j]; j++) {
 			const char *word = words[i].spellings[j];
-
-			if (evs_lower(*word) != evs_lower(**text))
-				continue;
-
 			const char *rest =
 				any_case ? evs_after_any_case(*text, word) : evs_after(*text, word);
 
@@ -109,7 +107,9 @@ static int take_word(const char **text, const struct word *words, size_t count, 
 static bool find_cache(const char *name, bool any_case, struct evs_generic *generic)
 {
 	const char *rest = name;
-	int cache = take_word(&rest, caches, EVS_COUNT(caches), any_case);
+	int cache = strchr(CACHE_INITIALS, evs_lower(*name))
+			    ? take_word(&rest, caches, EVS_COUNT(caches), any_case)
+			    : -1;
 
 	if (cache < 0)
 		return false;
@@ -134,23 +134,29 @@ static bool find_cache(const char *name, bool any_case, struct evs_generic *gene
 	return true;
 }
 
-static bool is_name(const char *name, const char *ours, bool any_case)
+static const struct named *find_name(const char *name, bool any_case)
 {
-	return ours && (any_case ? !evs_casecmp(name, ours) : evs_equal(name, ours));
+	const struct named *end = names + EVS_COUNT(names);
+
+	for (const struct named *row = names; !any_case && row < end; row++)
+		if (evs_equal(name, row->name) || evs_equal(name, row->other_name))
+			return row;
+	for (const struct named *row = names; any_case && row < end; row++)
+		if (!evs_casecmp(name, row->name) || !evs_casecmp(name, row->other_name))
+			return row;
+	return NULL;
 }
 
 bool evs_generic_find(const char *name, bool any_case, struct evs_generic *generic)
 {
+	const struct named *row = find_name(name, any_case);
+
 	*generic = (struct evs_generic){ 0 };
-	for (const struct named *row = names; row < names + EVS_COUNT(names); row++) {
-		if (is_name(name, row->name, any_case) ||
-		    is_name(name, row->other_name, any_case)) {
-			generic->type = row->type;
-			generic->config = row->config;
-			return true;
-		}
-	}
-	return find_cache(name, any_case, generic);
+	if (!row)
+		return find_cache(name, any_case, generic);
+	generic->type = row->type;
+	generic->config = row->config;
+	return true;
 }
 
 bool evs_generic_is_on_core(const struct evs_generic *generic)
@@ -202,9 +208,9 @@ int evspec_generic_walk(generic_visitor *visit, void *user)
 		const char *category = row->type == EVS_TYPE_HARDWARE ? "hardware" : "software";
 
 		result = visit(
-			&(struct evspec_generic_info){ row->name, row->other_name, row->summary,
-						       row->type == EVS_TYPE_TOOL ? "tool"
-										  : category },
+			&(struct evspec_generic_info){
+				row->name, *row->other_name ? row->other_name : NULL, row->summary,
+				row->type == EVS_TYPE_TOOL ? "tool" : category },
 			user);
 	}
 	for (size_t i = 0; !result && i < EVS_COUNT(caches); i++)

@@ -14,6 +14,8 @@ int evs_resolve_on_pmus(struct evs_resolver *r, const struct evspec_node *node,
 			struct evs_chain *parts);
 int evs_resolve_alias(struct evs_resolver *r, const struct evspec_node *node,
 		      struct evs_chain *parts);
+int evs_resolve_holders(struct evs_resolver *r, const struct evspec_node *node,
+			const struct evs_holders *holders, struct evs_chain *parts);
 /* Warns if the parts lie on some of the core PMUs, but not on all. */
 int evs_warn_of_some_cores(struct evs_resolver *r, const struct evspec_node *node,
 			   const struct evs_chain *parts);

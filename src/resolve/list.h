@@ -9,10 +9,14 @@
 
 #define EVS_FIELD_COUNT (EVSPEC_FIELD_AUX_ACTION + 1)
 
-struct evspec_event {
-	struct evs_attr attr;
+struct evs_fields {
 	uint64_t values[EVS_FIELD_COUNT];
 	unsigned char origins[EVS_FIELD_COUNT];
+};
+
+struct evspec_event {
+	struct evs_attr attr;
+	struct evs_fields fields;
 	unsigned char kind;
 	uint32_t flags;
 	uint32_t leader;

@@ -202,7 +202,7 @@ int evs_resolve_object(struct evs_resolver *r, const struct evspec_node *node,
  * output event that is CPU-wide gets what threads and children send. */
 static void fit_to_map(struct evspec_event *event)
 {
-	if (!event->origins[EVSPEC_FIELD_INHERIT])
+	if (!event->fields.origins[EVSPEC_FIELD_INHERIT])
 		evs_event_set_field(event, EVSPEC_FIELD_INHERIT, 0, EVSPEC_ORIGIN_SPEC);
 	if (event->kind == EVSPEC_KIND_SOFTWARE && event->attr.config == BPF_OUTPUT_CONFIG)
 		event->flags |= EVSPEC_FLAG_NO_TASK;

@@ -151,15 +151,16 @@ static int add_every_core(struct fan *fan)
 static int add_every_match(struct fan *fan)
 {
 	struct evs_machine *machine = fan->r->machine;
-	const char *name = fan->node->name.text;
+	const struct evs_pmu_query query = evs_pmu_query(fan->node->name.text);
+	struct evs_pmu *end = machine->pmus + machine->pmu_count;
 	int error = evs_check_pattern(fan->r, fan->node->name);
 
-	for (size_t i = 0; !error && i < machine->pmu_count; i++) {
+	for (struct evs_pmu *pmu = machine->pmus; !error && pmu < end; pmu++) {
 		bool matches;
 
-		error = evs_pmu_matches(&machine->pmus[i], name, &matches, fan->r->diag);
+		error = evs_pmu_matches(pmu, &query, &matches, fan->r->diag);
 		if (!error && matches)
-			error = add_part(fan, &machine->pmus[i], NULL);
+			error = add_part(fan, pmu, NULL);
 	}
 	return error;
 }
@@ -174,8 +175,8 @@ static int add_named_pmus(struct fan *fan)
 	return strcmp(name, "cpu") == 0 ? add_every_core(fan) : add_every_match(fan);
 }
 
-int evs_resolve_on_pmus(struct evs_resolver *r, const struct evspec_node *node,
-			struct evs_chain *parts)
+static int resolve_on_pmus(struct evs_resolver *r, const struct evspec_node *node,
+			   struct evs_chain *parts)
 {
 	struct fan fan;
 	int error = evs_machine_need_pmus(r->machine, r->diag);
@@ -200,21 +201,18 @@ static int add_holders(struct fan *fan, const struct evs_holders *holders, bool 
 
 	for (const struct evs_alias *alias = holders->aliases;
 	     !error && alias < holders->aliases + holders->count; alias++)
-		if (!evs_missing_parameter(alias->terms, fan->node->terms) != lacking_parameters)
+		if ((alias->has_parameters &&
+		     evs_missing_parameter(alias->terms, fan->node->terms)) == lacking_parameters)
 			error = add_part(fan, alias->pmu, alias);
 	return error;
 }
 
-int evs_resolve_alias(struct evs_resolver *r, const struct evspec_node *node,
-		      struct evs_chain *parts)
+int evs_resolve_holders(struct evs_resolver *r, const struct evspec_node *node,
+			const struct evs_holders *holders, struct evs_chain *parts)
 {
-	const struct evs_holders *holders;
 	struct fan fan;
-	int error = evs_alias_find(r->machine, NULL, node->name.text, &holders, r->diag);
+	int error = start_fan(&fan, r, node, parts);
 
-	if (error || !holders)
-		return error;
-	error = start_fan(&fan, r, node, parts);
 	error = error ? error : add_holders(&fan, holders, false);
 	/* Only if no other PMU can count the event is a missing parameter an error. */
 	if (!error && !parts->count)
@@ -225,4 +223,32 @@ int evs_resolve_alias(struct evs_resolver *r, const struct evspec_node *node,
 				 "the events of %s cannot be read, so it was not searched",
 				 holders->unsearched->name);
 	return error ? error : evs_warn_of_some_cores(r, node, parts);
+}
+
+int evs_resolve_alias(struct evs_resolver *r, const struct evspec_node *node,
+		      struct evs_chain *parts)
+{
+	const struct evs_holders *holders;
+	int error = evs_alias_find(r->machine, NULL, node->name.text, &holders, r->diag);
+
+	return error || !holders ? error : evs_resolve_holders(r, node, holders, parts);
+}
+
+/* Every alias with terms is first tried as a PMU's name, so the alias keeps the answer. */
+int evs_resolve_on_pmus(struct evs_resolver *r, const struct evspec_node *node,
+			struct evs_chain *parts)
+{
+	struct evs_holders *alias = evs_alias_kept(r->machine, node->name.text);
+	uint64_t raw;
+
+	if (alias && strcmp(alias->name, node->name.text) != 0)
+		alias = NULL;
+	if (alias && atomic_load_explicit(&alias->names_no_pmu, memory_order_relaxed))
+		return evs_resolve_holders(r, node, alias, parts);
+
+	int error = resolve_on_pmus(r, node, parts);
+
+	if (alias && !error && !parts->count && evs_parse_raw(alias->name, &raw) != EVS_RAW)
+		atomic_store_explicit(&alias->names_no_pmu, true, memory_order_relaxed);
+	return error;
 }

@@ -91,6 +91,7 @@ static int resolve_text(struct evs_resolver *r, const char *text)
 	r->text = list->texts[list->text_count++] = evs_arena_strdup(&list->arena, text);
 	if (!r->text)
 		return evs_no_memory(r->diag);
+	r->text_has_spaces = text[strcspn(text, " \t\n\r\f\v")];
 	for (; !error && nodes; nodes = nodes->next)
 		error = resolve_item(r, nodes);
 	return error;
@@ -117,14 +118,14 @@ static int run(struct evspec_ctx *ctx, const struct request *request, struct evs
 	_Alignas(EVS_ARENA_ALIGN) char scratch[SCRATCH_BYTES];
 	/* Steps may make a diagnostic and take it back, so the caller's is set only at the end. */
 	struct evspec_diag *made = NULL;
-	struct evs_resolver r = {
-		.machine = &ctx->machine,
-		.list = evs_list_new(ctx),
-		.diag = diag ? &made : NULL,
-		.expansions = request->expansions,
-		.expansion_count = request->expansion_count,
-	};
+	struct evs_resolver r;
 
+	memset(&r, 0, sizeof(r));
+	r.machine = &ctx->machine;
+	r.diag = diag ? &made : NULL;
+	r.expansions = request->expansions;
+	r.expansion_count = request->expansion_count;
+	r.list = evs_list_new(ctx);
 	if (!r.list)
 		return evs_no_memory(diag);
 	evs_arena_init(&r.scratch, scratch, sizeof(scratch));

@@ -50,13 +50,12 @@ int evs_event_new(struct evs_resolver *r, struct evspec_span span, struct evs_ch
 
 	if (error)
 		return error;
-	**event = (struct evspec_event){
-		.first_part = r->count_serial++,
-		.source = r->source,
-		.expansion = EVSPEC_NONE,
-		.span = span,
-		.text = r->text,
-	};
+	memset(*event, 0, sizeof(**event));
+	(*event)->first_part = r->count_serial++;
+	(*event)->source = r->source;
+	(*event)->expansion = EVSPEC_NONE;
+	(*event)->span = span;
+	(*event)->text = r->text;
 	evs_chain_add(parts, *event);
 	return 0;
 }

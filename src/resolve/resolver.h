@@ -20,6 +20,7 @@ struct evs_resolver {
 	struct evs_arena scratch;
 	size_t source;
 	const char *text;
+	bool text_has_spaces;
 	size_t event_count;
 	uint32_t count_serial;
 	struct evs_group *first_group, *last_group;

@@ -7,6 +7,11 @@
 
 #include <inttypes.h>
 
+struct evs_encoding {
+	struct evs_attr attr;
+	struct evs_fields fields;
+};
+
 /* One list of terms on its way into an event. */
 struct layer {
 	struct evs_resolver *r;
@@ -204,10 +209,22 @@ static int blame_alias(struct evs_resolver *r, const struct evs_binding *user, i
 	return error;
 }
 
-static int apply_alias(struct evs_resolver *r, const struct evs_binding *user,
-		       struct evspec_event *event)
+static int copy_encoding(const struct evs_reader *in, void *subject)
 {
-	const struct evs_alias *alias = user->alias;
+	const struct evspec_event *event = subject;
+	struct evs_encoding *encoding = EVS_NEW(in->arena, struct evs_encoding);
+
+	if (!encoding)
+		return evs_no_memory(in->diag);
+	*encoding = (struct evs_encoding){ event->attr, event->fields };
+	((struct evs_alias *)event->alias)->encoding = encoding;
+	return 0;
+}
+
+static int expand_alias(struct evs_resolver *r, const struct evs_binding *user,
+			struct evspec_event *event)
+{
+	struct evs_alias *alias = (struct evs_alias *)user->alias;
 	struct evs_binding own;
 	int error = evs_binding_init(r, &own, alias->terms);
 
@@ -218,10 +235,28 @@ static int apply_alias(struct evs_resolver *r, const struct evs_binding *user,
 	error = error ? error : apply_layer(&(struct layer){ r, &own, event, EVSPEC_ORIGIN_ALIAS });
 	if (error)
 		return blame_alias(r, user, error);
+	if (event->name || event->metric_id || event->driver_text)
+		return 0;
+	return evs_once(r->machine, &alias->has_encoding, copy_encoding, event, r->diag);
+}
+
+static int apply_alias(struct evs_resolver *r, const struct evs_binding *user,
+		       struct evspec_event *event)
+{
+	const struct evs_alias *alias = user->alias;
+	int error = 0;
+
 	event->alias = alias;
 	event->flags |= (alias->per_pkg ? EVSPEC_FLAG_PER_PKG : 0) |
 			(alias->snapshot ? EVSPEC_FLAG_SNAPSHOT : 0);
-	return check_parameters(r, user);
+	if (!(r->list->flags & EVSPEC_RESOLVE_STEPS) &&
+	    atomic_load_explicit(&alias->has_encoding, memory_order_acquire)) {
+		event->attr = alias->encoding->attr;
+		event->fields = alias->encoding->fields;
+	} else {
+		error = expand_alias(r, user, event);
+	}
+	return error || !alias->has_parameters ? error : check_parameters(r, user);
 }
 
 static int apply_defaults(struct evs_resolver *r, struct evs_pmu *pmu, struct evspec_event *event)
@@ -326,9 +361,9 @@ int evs_apply_builtin_terms(struct evs_resolver *r, const struct evspec_term *te
 		if (event == parts->first && event->next)
 			drop_replaced_terms(&binding);
 		/* These terms add up, so the last alone would not do. */
-		else if (parts->first->origins[EVSPEC_FIELD_BRANCH_TYPE])
+		else if (parts->first->fields.origins[EVSPEC_FIELD_BRANCH_TYPE])
 			evs_event_set_field(event, EVSPEC_FIELD_BRANCH_TYPE,
-					    parts->first->values[EVSPEC_FIELD_BRANCH_TYPE],
+					    parts->first->fields.values[EVSPEC_FIELD_BRANCH_TYPE],
 					    EVSPEC_ORIGIN_SPEC);
 	}
 	return error;

@@ -39,12 +39,42 @@ struct evspec_node *evs_node_new(struct evs_parser *p, enum evspec_node_kind kin
 	return node;
 }
 
+struct evspec_node *evs_group_node_new(struct evs_parser *p, struct evspec_word name,
+				       const struct evspec_node *members,
+				       struct evspec_word modifiers)
+{
+	struct evspec_node *group = evs_node_new(p, EVSPEC_NODE_GROUP, name);
+
+	if (group) {
+		group->members = members;
+		group->modifiers = modifiers;
+	}
+	return group;
+}
+
 struct evspec_term *evs_term_new(struct evs_parser *p, struct evspec_word key)
 {
 	struct evspec_term *term = checked(p, EVS_NEW(p->arena, struct evspec_term));
 
 	if (term)
 		term->key = key;
+	return term;
+}
+
+struct evspec_term *evs_assignment_new(struct evs_parser *p, struct evspec_span span)
+{
+	struct evspec_word key;
+	struct evspec_term *term = evs_word_new(p, span, 0, 0, &key) ? evs_term_new(p, key) : NULL;
+
+	if (term) {
+		const char *text = p->text + span.start;
+		char *equals = (char *)key.text + (strchr(text, '=') - text);
+
+		*equals = '\0';
+		term->key.span.end = span.start + (size_t)(equals - key.text);
+		term->value =
+			(struct evspec_word){ equals + 1, { term->key.span.end + 1, span.end } };
+	}
 	return term;
 }
 
@@ -68,21 +98,27 @@ struct evspec_index *evs_index_new(struct evs_parser *p, struct evspec_word firs
 
 	if (!index || !read_index(p, first, &index->first) || !read_index(p, last, &index->last))
 		return NULL;
-	index->span = (struct evspec_span){ first.span.start, last.span.end };
 	if (index->first <= index->last)
 		return index;
-	p->error = evspec_diag_new(p->diag, EVSPEC_E_BAD_VALUE, p->text, index->span,
+	p->error = evspec_diag_new(p->diag, EVSPEC_E_BAD_VALUE, p->text,
+				   (struct evspec_span){ first.span.start, last.span.end },
 				   "this range runs backwards");
 	evspec_diag_set_hint(p->diag, "write %s...%s", last.text, first.text);
 	return NULL;
 }
 
-static int run_parser(struct evs_parser *p)
+static int run_parser(struct evs_parser *p, struct evs_arena *arena, const char *text,
+		      bool is_term_list, struct evspec_diag **diag)
 {
 	struct evs_scanner_pool pool;
-	size_t length = strnlen(p->text, EVSPEC_MAX_SPEC_BYTES + 1);
+	size_t length = strnlen(text, EVSPEC_MAX_SPEC_BYTES + 1);
 	yyscan_t scanner;
 
+	memset(p, 0, sizeof(*p));
+	p->arena = arena;
+	p->text = text;
+	p->is_term_list = is_term_list;
+	p->diag = diag;
 	if (length > EVSPEC_MAX_SPEC_BYTES)
 		return evspec_diag_new(p->diag, EVSPEC_E_LIMIT, NULL, EVS_NO_SPAN,
 				       "the event string is longer than the limit of 1 MiB");
@@ -110,8 +146,8 @@ static int run_parser(struct evs_parser *p)
 int evs_parse_events(struct evs_arena *arena, const char *text, const struct evspec_node **nodes,
 		     struct evspec_diag **diag)
 {
-	struct evs_parser p = { .arena = arena, .text = text, .diag = diag };
-	int error = run_parser(&p);
+	struct evs_parser p;
+	int error = run_parser(&p, arena, text, false, diag);
 
 	*nodes = p.nodes;
 	return error;
@@ -120,8 +156,8 @@ int evs_parse_events(struct evs_arena *arena, const char *text, const struct evs
 int evs_parse_terms(struct evs_arena *arena, const char *text, const struct evspec_term **terms,
 		    struct evspec_diag **diag)
 {
-	struct evs_parser p = { .arena = arena, .text = text, .diag = diag, .is_term_list = true };
-	int error = run_parser(&p);
+	struct evs_parser p;
+	int error = run_parser(&p, arena, text, true, diag);
 
 	*terms = p.terms;
 	return error;

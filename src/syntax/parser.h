@@ -24,6 +24,11 @@ struct evs_token {
 	struct evspec_span span;
 };
 
+/* The latest pair of braces, slashes or brackets, for error messages. 0: not seen. */
+struct evs_pair {
+	size_t after_opener, after_closer;
+};
+
 struct evs_parser {
 	struct evs_arena *arena;
 	const char *text;
@@ -33,8 +38,7 @@ struct evs_parser {
 	bool has_begun;
 	size_t offset;
 	struct evs_token previous, current;
-	/* What has been opened and not yet closed; empty spans where nothing has. */
-	struct evspec_span brace, slash, bracket;
+	struct evs_pair braces, slashes, brackets;
 	const struct evspec_node *nodes;
 	const struct evspec_term *terms;
 	struct evs_scanner_pool *pool;
@@ -45,7 +49,12 @@ bool evs_word_new(struct evs_parser *p, struct evspec_span span, size_t front, s
 		  struct evspec_word *word);
 struct evspec_node *evs_node_new(struct evs_parser *p, enum evspec_node_kind kind,
 				 struct evspec_word name);
+struct evspec_node *evs_group_node_new(struct evs_parser *p, struct evspec_word name,
+				       const struct evspec_node *members,
+				       struct evspec_word modifiers);
 struct evspec_term *evs_term_new(struct evs_parser *p, struct evspec_word key);
+/* From "key=value". */
+struct evspec_term *evs_assignment_new(struct evs_parser *p, struct evspec_span span);
 struct evspec_index *evs_index_new(struct evs_parser *p, struct evspec_word first,
 				   struct evspec_word last);
 

@@ -16,9 +16,18 @@ static const struct lookalike {
 	{ 0xff1d, 0xff1d, "=" },
 };
 
-static bool is_open(struct evspec_span opener)
+/* Whether it was open when the parser came to the current token. */
+static bool is_open(const struct evs_parser *p, struct evs_pair pair)
 {
-	return opener.end > opener.start;
+	size_t here = p->current.span.start;
+
+	return pair.after_opener && pair.after_opener <= here &&
+	       (!pair.after_closer || pair.after_closer > here);
+}
+
+static struct evspec_span opener_of(struct evs_pair pair)
+{
+	return (struct evspec_span){ pair.after_opener - 1, pair.after_opener };
 }
 
 static void fail(struct evs_parser *p, enum evspec_code code, struct evspec_span span,
@@ -62,7 +71,7 @@ static void fail_non_ascii(struct evs_parser *p, struct evs_glyph glyph)
 static void fail_in_brackets(struct evs_parser *p, char first)
 {
 	if (p->current.kind == TOK_YYEOF || first == '=' || first == '/')
-		fail(p, EVSPEC_E_UNCLOSED, p->bracket, "this '[' is not closed",
+		fail(p, EVSPEC_E_UNCLOSED, opener_of(p->brackets), "this '[' is not closed",
 		     "end the indices with ']'");
 	else if (first == '.' || first == '-')
 		fail_unexpected(p, "a range has three dots, as in [0...9]");
@@ -78,16 +87,17 @@ static void fail_in_terms(struct evs_parser *p)
 	if (before == '=' && ends_term)
 		fail(p, EVSPEC_E_MISSING_VALUE, p->previous.span, "a value must follow this '='",
 		     NULL);
-	else if (is_open(p->slash) && (kind == TOK_YYEOF || p->text[p->current.span.start] == '}'))
-		fail(p, EVSPEC_E_UNCLOSED, p->slash, "this '/' is not closed",
+	else if (is_open(p, p->slashes) &&
+		 (kind == TOK_YYEOF || p->text[p->current.span.start] == '}'))
+		fail(p, EVSPEC_E_UNCLOSED, opener_of(p->slashes), "this '/' is not closed",
 		     "terms stand between two slashes, as in cpu/event=0x3c/");
 	else if (before == ',' && ends_term)
 		fail(p, EVSPEC_E_SYNTAX, p->previous.span, "a term must follow this ','",
 		     "remove the comma, or add the term");
-	else if (kind == '=' && before != TOK_WORD)
+	else if (kind == '=' && before != TOK_WORD && before != TOK_ASSIGNMENT)
 		fail(p, EVSPEC_E_SYNTAX, p->current.span, "a term's name must come before this '='",
 		     NULL);
-	else if (kind == TOK_WORD)
+	else if (kind == TOK_WORD || kind == TOK_ASSIGNMENT)
 		fail_unexpected(p, "separate terms with commas, and put a value that holds spaces "
 				   "in 'single quotes'");
 	else
@@ -101,8 +111,8 @@ static void fail_at_end(struct evs_parser *p)
 		fail(p, EVSPEC_E_SYNTAX, p->previous.span, "an event must follow this ','",
 		     "a space after a comma ends the shell's word, as do spaces after a \\ line "
 		     "break;\nquote the whole event string, or remove the spaces");
-	else if (is_open(p->brace))
-		fail(p, EVSPEC_E_UNCLOSED, p->brace, "this '{' is not closed",
+	else if (is_open(p, p->braces))
+		fail(p, EVSPEC_E_UNCLOSED, opener_of(p->braces), "this '{' is not closed",
 		     "end the group with '}', and quote it for the shell");
 	else
 		fail(p, EVSPEC_E_SYNTAX, p->current.span, "the event string is empty",
@@ -115,13 +125,13 @@ static void fail_in_events(struct evs_parser *p, char first)
 
 	if (kind == TOK_YYEOF)
 		fail_at_end(p);
-	else if (kind == '{' && is_open(p->brace))
+	else if (kind == '{' && is_open(p, p->braces))
 		fail_unexpected(p, "groups do not nest; close the first with '}'");
 	else if (kind == '}' && before == '{')
 		fail(p, EVSPEC_E_SYNTAX,
-		     (struct evspec_span){ p->brace.start, p->current.span.end },
+		     (struct evspec_span){ opener_of(p->braces).start, p->current.span.end },
 		     "this group is empty", "a group looks like {cycles,instructions}");
-	else if (kind == '}' && !is_open(p->brace))
+	else if (kind == '}' && !is_open(p, p->braces))
 		fail_unexpected(p, "no '{' opens this group");
 	else if (kind == ',' || kind == '}')
 		fail_unexpected(p, "an event is missing here; remove the comma, or add the event");
@@ -152,9 +162,9 @@ void evs_syntax_error(struct evs_parser *p)
 		     "end the text with another '");
 	else if (is_stray && *at == '"')
 		fail_unexpected(p, "event strings quote with ', not with \"");
-	else if (is_open(p->bracket))
+	else if (is_open(p, p->brackets))
 		fail_in_brackets(p, *at);
-	else if (p->is_term_list || is_open(p->slash))
+	else if (p->is_term_list || is_open(p, p->slashes))
 		fail_in_terms(p);
 	else
 		fail_in_events(p, *at);
