@@ -1,4 +1,4 @@
-# What the filter's property tests need beside their own source.
+# What the filter's tests need beside their own source, and its example.
 
 FILTER_MODEL_TESTS := $(BUILD)/tests/unit/test_filter_logic $(BUILD)/tests/unit/test_filter_kernel
 $(FILTER_MODEL_TESTS): $(call objects,tests/filter/model.c)
@@ -7,3 +7,13 @@ $(BUILD)/tests/unit/test_filter_logic: $(BUILD)/tests/filter/made_up_sample.bpf
 $(BUILD)/tests/filter/made_up_sample.bpf: tests/filter/made_up_sample.bpf.c $(FILTER_SHARED) | needs
 	@mkdir -p $(@D)
 	$(call say,CLANG)$(FILTER_COMPILE) -c -o $@ $<
+
+$(BUILD)/tests/unit/test_filter_faults: $(call objects,tests/support/faults.c)
+$(BUILD)/tests/unit/test_filter_faults: private PART_LIBS = $(FAULT_FLAGS)
+
+$(BUILD)/tests/filter/example: Documentation/examples/filter.c $(BPF_ARCHIVE) $(BUILD)/libevspec.a
+	@mkdir -p $(@D)
+	$(call say,CC)$(CC) -Iinclude $(WARNINGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ \
+		$(call pkg_libs,$(BPF_MODULES))
+
+check-build: $(BUILD)/tests/filter/example

@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # --filter on a real kernel. known_faults gives each of its arguments 100 faults in a region of its
 # own, so every count is exact.
-# shellcheck disable=SC2154 # `run --separate-stderr` sets $stderr
 
 load ../common
 
@@ -53,11 +52,13 @@ has_prepared_samples() {
 }
 
 @test "filter: it covers each event of its -e, and no other" {
-	record -e minor-faults/name=one/,minor-faults/name=two/ --filter "$KNOWN, addr & 0x1000" \
-		-e minor-faults/name=three/ --filter "$KNOWN" -e minor-faults/name=all/ "$FAULTS" self
+	record -e page-faults/name=one/,minor-faults/name=two/ --filter "$KNOWN, addr & 0x1000" \
+		-e mem:0x60000000/1:w/name=none/ --filter 'cpu == 99999' \
+		-e mem:0x60002000/1:w/name=all/ "$FAULTS" self
 	"$TOOL" script --json >samples
-	jq -es 'group_by(.event) | map({(.[0].event): length}) | add |
-		.one == 50 and .two == 50 and .three == 100 and .all > 100' samples
+	jq -es 'group_by(.event) | map({(.[0].event): length}) | add ==
+		{one: 50, two: 50, all: 1}' samples
+	assert_has "$(<summary)" "name=none/' dropped 1 of 1 samples"
 }
 
 @test "filter: period is compared without changing how often the event samples" {
@@ -86,6 +87,7 @@ has_prepared_samples() {
 @test "filter: a cgroup, without its descendants, and system-wide" {
 	cgroup=/sys/fs/cgroup/filter@test.slice
 	mkdir -p "$cgroup/inner"
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 	record -a -e page-faults --filter "$KNOWN, cgroup == /filter@test.slice" \
 		"$FAULTS" self "$cgroup/cgroup.procs" "$cgroup/inner/cgroup.procs"
 	assert_equal "$(regions)" "1:100"
@@ -115,7 +117,8 @@ has_prepared_samples() {
 	else
 		run -1 "$TOOL" record -e page-faults --filter "$filter" touch ran
 		assert_has "$output" "this kernel cannot give 'code_pgsz' to a filter"
-		[ ! -e ran ] && [ ! -e perf.data ]
+		[ ! -e ran ]
+		[ ! -e perf.data ]
 	fi
 }
 
@@ -161,10 +164,35 @@ has_prepared_samples() {
 	assert_has "$output" "CAP_BPF"
 }
 
+# bats test_tags=host
+@test "filter: the example filters its own descriptor" {
+	# A sanitizer's own faults come on top of the example's 64.
+	run -0 "$BUILD/tests/filter/example" 'cpu == 99999'
+	[[ $output =~ ^kept\ 0,\ dropped\ ([0-9]+)$ ]]
+	((BASH_REMATCH[1] >= 64))
+	run -0 "$BUILD/tests/filter/example"
+	[[ $output =~ ^kept\ ([0-9]+),\ dropped\ ([0-9]+)$ ]]
+	((BASH_REMATCH[1] >= 32 && BASH_REMATCH[2] >= 32))
+	run -1 "$BUILD/tests/filter/example" 'adr > 0'
+	assert_has "$output" "did you mean 'addr'"
+}
+
+# bats test_tags=host
+@test "filter: a cgroup must be a folder of the v2 hierarchy" {
+	grep -q ' cgroup2 ' /proc/self/mounts || skip_kernel_lacks "a mounted cgroup2"
+	for path in /no/such /cgroup.procs /../../../../tmp; do
+		run -2 "$TOOL" record -e page-faults --filter "cgroup == $path" true
+		assert_has "$output" "no cgroup named '$path'"
+	done
+	record -e page-faults --filter "$KNOWN, cgroup == '$(sed -n 's/^0:://p' /proc/self/cgroup)'" "$FAULTS" self
+	assert_kept 100
+}
+
 # `make check` runs these programs itself.
 # bats test_tags=guest
 @test "filter: the property tests hold on this kernel" {
 	"$BUILD/tests/unit/test_filter_logic"
+	"$BUILD/tests/unit/test_filter_births"
 	"$BUILD/tests/unit/test_filter_kernel"
 	unshare --pid --fork --mount-proc "$BUILD/tests/unit/test_filter_kernel"
 }

@@ -8,6 +8,10 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#define SPARE_DESCRIPTORS 8
 
 static const _Alignas(8) unsigned char plain_object[] = {
 #include "sample_filter_plain.bytes"
@@ -29,6 +33,23 @@ static const struct {
 	[EVS_FILTER_PREPARED] = { prepared_object, sizeof(prepared_object) },
 	[EVS_FILTER_MENDED] = { mended_object, sizeof(mended_object) },
 };
+
+/* libbpf probes the kernel once in a process, and takes a lack of descriptors for a lack of the
+ * feature. That would fail every later load too. */
+static int check_spare_descriptors(void)
+{
+	int fds[SPARE_DESCRIPTORS];
+	size_t count = 0;
+
+	while (count < SPARE_DESCRIPTORS && (fds[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
+		count++;
+
+	int error = count < SPARE_DESCRIPTORS ? -errno : 0;
+
+	while (count)
+		close(fds[--count]);
+	return error;
+}
 
 static int load_object(struct evspec_bpf_filter *loaded, const struct evs_filter_program *program)
 {
@@ -86,7 +107,9 @@ int evs_filter_load(const struct evspec_filter *filter, const struct evs_filter_
 		return evs_bpf_no_memory(diag);
 	made->plan = plan;
 	evs_libbpf_enter(&log);
-	error = load_object(made, &program);
+	error = check_spare_descriptors();
+	if (!error)
+		error = load_object(made, &program);
 	evs_libbpf_leave();
 	if (error) {
 		evspec_bpf_filter_free(made);

@@ -34,6 +34,7 @@ struct evs_filter_program {
 
 struct evs_filter_counts {
 	__u64 kept, dropped;
+	__u64 zero; /* never written, which the verifier cannot know */
 };
 
 /* The fields as a recorded sample holds them. */
@@ -42,6 +43,7 @@ struct evs_filter_sample {
 	__u64 data_src, cgroup;
 	__u32 pid, tid, cpu, uid, gid;
 	__u32 weight_is_struct;
+	__u64 zero; /* from the counts */
 };
 
 _Static_assert(EVSPEC_FILTER_TERM_COUNT <= 64, "`terms` has a bit for each");
@@ -131,10 +133,12 @@ EVS_INLINE int evs_filter_keeps(const volatile struct evs_filter_program *progra
 	__u64 count = program->step_count;
 	__u32 next = 0;
 
+	/* `zero` hides each value's range. Where two paths give a slot different ranges, the verifier
+	 * of Linux 6.1 can else remove a branch that only one of them rules out. */
 	EVS_UNROLL
 	for (unsigned int term = 0; term < EVSPEC_FILTER_TERM_COUNT; term++)
 		if (terms >> term & 1)
-			values[term] = evs_filter_term_value(sample, term);
+			values[term] = evs_filter_term_value(sample, term) ^ sample->zero;
 
 	EVS_UNROLL
 	for (__u32 i = 0; i < EVS_FILTER_STEPS; i++) {

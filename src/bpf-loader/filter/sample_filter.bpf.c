@@ -127,11 +127,14 @@ SEC("perf_event")
 int evspec_filter(struct bpf_perf_event_data *ctx)
 {
 	struct evs_filter_sample sample = { 0 };
-	struct evs_filter_counts *counts;
-	__u64 terms = program.terms;
 	__u32 key = 0;
+	struct evs_filter_counts *counts = bpf_map_lookup_elem(&evspec_counts, &key);
+	__u64 terms = program.terms;
 	int keep;
 
+	if (!counts)
+		return 0;
+	sample.zero = counts->zero;
 	read_context(ctx, terms, &sample);
 #if defined(FORM_prepared)
 	read_prepared_sample(ctx, &sample);
@@ -139,10 +142,9 @@ int evspec_filter(struct bpf_perf_event_data *ctx)
 	mend_unprepared_sample(ctx, terms, &sample);
 #endif
 	keep = evs_filter_keeps(&program, &sample);
-	counts = bpf_map_lookup_elem(&evspec_counts, &key);
-	if (counts && keep)
+	if (keep)
 		counts->kept++;
-	else if (counts)
+	else
 		counts->dropped++;
 	return keep;
 }
