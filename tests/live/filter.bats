@@ -61,6 +61,17 @@ has_prepared_samples() {
 	assert_has "$(<summary)" "name=none/' dropped 1 of 1 samples"
 }
 
+@test "filter: one event under two filters is told apart, or refused where the kernel cannot" {
+	run record -e page-faults/name=odd/ --filter "$KNOWN, addr & 0x1000" \
+		-e page-faults/name=all/ --filter "$KNOWN" "$FAULTS" self
+	if ((status)); then
+		has_prepared_samples
+		assert_has "$output" "cannot tell the samples of 'odd' from those of 'all'"
+	else
+		"$TOOL" script --json | jq -es 'map(select(.event == "odd")) | length == 50'
+	fi
+}
+
 @test "filter: period is compared without changing how often the event samples" {
 	record -e page-faults/period=10/ --filter "$KNOWN, period == 10" taskset -c 0 "$FAULTS" self
 	assert_kept 10

@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "common/message.h"
+#include "record/id_clash.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
@@ -164,7 +165,7 @@ int events_open(struct events *events, struct target *target)
 		status = describe(events, events->counters, i);
 	if (!status && events->tracker)
 		status = describe(events, events->tracker, 0);
-	return status;
+	return status ? status : refuse_id_clash(events, target);
 }
 
 /* An event with no period shows only in the samples of its :S group. */

@@ -133,8 +133,8 @@ EVS_INLINE int evs_filter_keeps(const volatile struct evs_filter_program *progra
 	__u64 count = program->step_count;
 	__u32 next = 0;
 
-	/* `zero` hides each value's range. Where two paths give a slot different ranges, the verifier
-	 * of Linux 6.1 can else remove a branch that only one of them rules out. */
+	/* `zero` hides each value's range. Where two paths give a slot different ranges, the
+	 * verifier of Linux 6.1 can else remove a branch that only one of them rules out. */
 	EVS_UNROLL
 	for (unsigned int term = 0; term < EVSPEC_FILTER_TERM_COUNT; term++)
 		if (terms >> term & 1)
