@@ -34,18 +34,18 @@ record_and_linger() {
 }
 
 # bats test_tags=host
-@test "record: a kill before any one write leaves a valid file that only grows" {
+@test "record: a kill before any one write leaves a valid file" {
 	need_getppid_tracepoint
-	local before=0 now write
+	local most=0 now write
 
 	for write in 5 6 7 8 9 10 11 12; do
 		run -137 "${STRACE[@]}" -e trace=pwrite64 -e inject=pwrite64:signal=KILL:when=$write \
 			"$TOOL" record -q -m 64K -e "$GETPPID" "$PROGRAMS/getppid_loop" 300000
 		now=$(count "$GETPPID" event,trace)
-		before=$((now > before ? now : before))
+		most=$((now > most ? now : most))
 		rm perf.data
 	done
-	[ "$before" -gt 0 ]
+	[ "$most" -gt 0 ]
 }
 
 # bats test_tags=host
@@ -181,6 +181,7 @@ record_and_linger() {
 	assert_has "$output" "Broken pipe"
 }
 
+# bats test_tags=host
 @test "record: every lost sample is counted, the last ones too" {
 	need_getppid_tracepoint
 	# The command stops the recorder, and so overflows the ring for certain.

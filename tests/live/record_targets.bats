@@ -80,6 +80,7 @@ record_until_threads_end() {
 	wait "$pid"
 }
 
+# bats test_tags=host
 @test "record: -p takes all threads, with the names and maps they have, until they end" {
 	start_threads 40
 	record_until_threads_end prlimit --nofile=32: "$TOOL" record -q "${FAULTS[@]}" -p "$process"
@@ -146,7 +147,7 @@ record_until_threads_end() {
 	grep -q '^fuse ' /proc/modules || skip_kernel_lacks "fuse as a module"
 	# The checkout is on virtiofs, so opening a file in it allocates memory in fuse.
 	record -g -e kmem:kmalloc cat "$ROOT/LICENSE" >/dev/null
-	[ "$(count ' fuse_simple_request$' comm,ip,sym)" -gt 0 ]
+	[ "$(count ' fuse_simple_request$' ip,sym)" -gt 0 ]
 	"$TOOL" script | grep -F '([fuse])' | grep fuse_simple_request
 	perf buildid-list | grep -E '^[0-9a-f]{40} .*fuse'
 }
