@@ -1,7 +1,8 @@
 /* Runs a command under the BPF objects and events of a string, then prints the events' counts and
  * the programs' 64-bit variables.
  *
- *	cc -o count_hits count_hits.c $(pkg-config --cflags --libs libevspec-bpf libbpf)
+ *	cc -D_GNU_SOURCE -o count_hits count_hits.c \
+ *		$(pkg-config --cflags --libs libevspec-bpf libbpf)
  *	./count_hits 'large_mallocs.bpf.c/maps:large.value=4096/' make
  */
 #include <bpf/bpf.h>
@@ -10,8 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-
-extern char **environ;
+#include <unistd.h>
 
 static void print_results(const struct evspec_bpf *bpf, struct evspec_counters *counters)
 {

@@ -1,7 +1,7 @@
 /* A tracer with a libbpf program of its own, which samples on whatever event its user names.
  *
  *	clang -target bpf -O2 -g -I/usr/include/$(cc -print-multiarch) -c tracer.bpf.c
- *	cc -o tracer tracer.c $(pkg-config --cflags --libs libevspec libbpf)
+ *	cc -D_GNU_SOURCE -o tracer tracer.c $(pkg-config --cflags --libs libevspec libbpf)
  *	./tracer tracer.bpf.o 'page-faults/period=10/' make
  */
 #include <bpf/libbpf.h>
@@ -11,8 +11,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
-
-extern char **environ;
+#include <unistd.h>
 
 /* The user's /period=N/ or /freq=N/ wins over our default. */
 static int sample_by_default(size_t event, struct perf_event_attr *attr, void *user)

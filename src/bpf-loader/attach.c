@@ -50,17 +50,17 @@ static int aim_gate(const struct evspec_bpf *bpf, const struct evs_object *objec
 	return target.opts ? evs_gate_aim(object->gate, &target, diag) : 0;
 }
 
-int evspec_bpf_watch(struct evspec_bpf *bpf, const struct evspec_open_opts *given,
+int evspec_bpf_watch(struct evspec_bpf *bpf, const struct evspec_open_opts *opts,
 		     struct evspec_diag **diag)
 {
-	struct evspec_open_opts opts;
-	int error = evs_bpf_copy_opts(&opts, sizeof(opts), given, diag);
+	struct evspec_open_opts known;
+	int error = evs_bpf_copy_opts(&known, sizeof(known), opts, diag);
 
 	for (size_t i = 0; !error && i < bpf->object_count; i++)
 		if (bpf->objects[i].gate)
-			error = aim_gate(bpf, &bpf->objects[i], &opts, diag);
+			error = aim_gate(bpf, &bpf->objects[i], &known, diag);
 	if (!error)
-		error = evs_printk_aim(bpf, &opts, diag);
+		error = evs_printk_aim(bpf, &known, diag);
 	bpf->is_watching = !error;
 	return error;
 }
@@ -225,10 +225,10 @@ static void set_running(struct evspec_bpf *bpf, bool is_running)
 					 __ATOMIC_SEQ_CST);
 }
 
-int evspec_bpf_attach(struct evspec_bpf *bpf, const struct evspec_open_opts *given,
+int evspec_bpf_attach(struct evspec_bpf *bpf, const struct evspec_open_opts *opts,
 		      struct evspec_counters *counters, struct evspec_diag **diag)
 {
-	struct evspec_open_opts opts;
+	struct evspec_open_opts known;
 
 	if (!bpf->object_count)
 		return 0;
@@ -236,13 +236,13 @@ int evspec_bpf_attach(struct evspec_bpf *bpf, const struct evspec_open_opts *giv
 		return evs_bpf_fail(diag, EVSPEC_E_BAD_ARGUMENT,
 				    "the counters were not opened on evspec_bpf_list()");
 
-	int error = evs_bpf_copy_opts(&opts, sizeof(opts), given, diag);
+	int error = evs_bpf_copy_opts(&known, sizeof(known), opts, diag);
 
 	if (!error && !bpf->is_watching)
-		error = evspec_bpf_watch(bpf, &opts, diag);
+		error = evspec_bpf_watch(bpf, &known, diag);
 	bpf->is_watching = false;
 	for (size_t i = 0; !error && i < bpf->object_count; i++)
-		error = attach_object(bpf, &bpf->objects[i], &opts, counters, diag);
+		error = attach_object(bpf, &bpf->objects[i], &known, counters, diag);
 	if (!error)
 		error = attach_events(bpf, diag);
 	if (!error && bpf->sampler)

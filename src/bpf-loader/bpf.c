@@ -51,30 +51,30 @@ static int load_objects(struct evspec_bpf *bpf, size_t count, struct evspec_diag
 }
 
 int evspec_bpf_load(const struct evspec_list *list, const struct evspec_bpf_opts *opts,
-		    struct evspec_bpf **result, struct evspec_diag **diag)
+		    struct evspec_bpf **bpf, struct evspec_diag **diag)
 {
-	struct evspec_bpf *bpf = calloc(1, sizeof(*bpf));
+	struct evspec_bpf *made = calloc(1, sizeof(*made));
 	size_t count = 0;
 
-	if (!bpf)
+	if (!made)
 		return evs_bpf_no_memory(diag);
-	bpf->given = list;
-	bpf->ctx = evspec_list_ctx(list);
-	bpf->printk_folder = bpf->printk_pipe = -1;
+	made->given = list;
+	made->ctx = evspec_list_ctx(list);
+	made->printk_folder = made->printk_pipe = -1;
 	while (evspec_list_object(list, count))
 		count++;
 
-	int error = evs_bpf_copy_opts(&bpf->opts, sizeof(bpf->opts), opts, diag);
+	int error = evs_bpf_copy_opts(&made->opts, sizeof(made->opts), opts, diag);
 
-	if (!error && (bpf->opts.flags & ~(uint64_t)KNOWN_FLAGS))
+	if (!error && (made->opts.flags & ~(uint64_t)KNOWN_FLAGS))
 		error = evs_bpf_fail(diag, EVSPEC_E_BAD_ARGUMENT,
 				     "the options set a flag that this library lacks");
 	if (!error && count)
-		error = load_objects(bpf, count, diag);
+		error = load_objects(made, count, diag);
 	if (error)
-		evspec_bpf_free(bpf);
+		evspec_bpf_free(made);
 	else
-		*result = bpf;
+		*bpf = made;
 	return error;
 }
 

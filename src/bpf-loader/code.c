@@ -51,7 +51,7 @@ void evs_code_stack(struct evs_code *code, enum evs_reg to, int offset)
 
 static void emit_wide(struct evs_code *code, enum evs_reg to, int meaning, int fd)
 {
-	emit(code, BPF_LD | BPF_DW | BPF_IMM, to, meaning, 0, fd);
+	emit(code, EVS_LOAD_WIDE, to, meaning, 0, fd);
 	emit(code, 0, 0, 0, 0, 0);
 }
 

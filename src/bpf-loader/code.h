@@ -9,6 +9,9 @@
 /* The longest code is a gate and three arguments of EVS_MAX_READS reads: under 450. */
 #define EVS_MAX_CODE 512
 
+/* The first half of the load of a 64-bit number. Its mode, BPF_IMM, is 0. */
+#define EVS_LOAD_WIDE (BPF_LD | BPF_DW)
+
 enum evs_reg { R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, FRAME };
 
 struct evs_code {

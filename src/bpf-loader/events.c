@@ -173,6 +173,7 @@ int evs_events_expand(struct evspec_bpf *bpf, struct evspec_diag **diag)
 
 	for (size_t i = 0; i < bpf->object_count; i++)
 		most += bpf->objects[i].program_count;
+	bpf->expansion_count = 0;
 	bpf->expansions = calloc(most, sizeof(*bpf->expansions));
 	if (!bpf->expansions)
 		return evs_bpf_no_memory(diag);

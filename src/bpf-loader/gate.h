@@ -52,7 +52,7 @@ struct evs_gate_target {
 	const char *cgroup;		/* may be NULL */
 };
 
-int evs_gate_new(struct evs_gate **gate, struct evspec_diag **diag);
+int evs_gate_new(struct evs_gate **result, struct evspec_diag **diag);
 void evs_gate_free(struct evs_gate *gate);
 /* Shuts the gate, forgets the old target and starts to follow the new one. */
 int evs_gate_aim(struct evs_gate *gate, const struct evs_gate_target *target,

@@ -1,6 +1,7 @@
 /* legacy_maps.c: the maps of SEC("maps"), which libbpf no longer loads. */
 #include "legacy_maps.h"
 
+#include "code.h"
 #include "image_btf.h"
 #include "support.h"
 
@@ -107,7 +108,7 @@ static bool add_use(struct evs_legacy_maps *legacy, const struct evs_image *imag
 
 	use.map = bsearch(&key, legacy->maps, legacy->count, sizeof(key), compare_maps);
 	legacy->uses[legacy->use_count++] = use;
-	return use.map && load->code == (BPF_LD | BPF_DW | BPF_IMM);
+	return use.map && load->code == EVS_LOAD_WIDE;
 }
 
 static bool take_relocations(struct evs_legacy_maps *legacy, struct evs_image *image,

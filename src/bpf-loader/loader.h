@@ -105,8 +105,8 @@ int evs_object_open(struct evspec_bpf *bpf, struct evs_object *object, char *ker
 int evs_object_load(struct evspec_bpf *bpf, struct evs_object *object, struct evspec_diag **diag);
 void evs_object_free(struct evs_object *object);
 
-/* refusal.c. Explains why libbpf gave the positive errno `error`. It may change `kernel_log`. */
-int evs_explain_refusal(const struct evspec_bpf *bpf, const struct evs_object *object, int error,
+/* refusal.c. Explains why libbpf gave the positive errno `cause`. It may change `kernel_log`. */
+int evs_explain_refusal(const struct evspec_bpf *bpf, const struct evs_object *object, int cause,
 			char *kernel_log, struct evspec_diag **diag);
 
 /* probes.c. Finds the program's tracepoint or makes its probe, and resolves its arguments. */

@@ -101,7 +101,7 @@ END
 
 # bats test_tags=host
 @test "a kernel without kprobes or BTF, and a user without privileges, are told by name" {
-	[ -e $TRACING/kprobe_events ] || refused 1 "this kernel has no kprobes" -e kprobes.o
+	[ -e "$TRACING/kprobe_events" ] || refused 1 "this kernel has no kprobes" -e kprobes.o
 	for object in kprobes.o side_effect.o; do
 		# shellcheck disable=SC2016 # for the inner shell
 		run -1 unshare -m sh -c 'mount -t tmpfs none /sys/kernel/btf && exec "$@"' - \
@@ -144,7 +144,7 @@ END
 	need_probes kprobe
 	refused 2 "no function named 'hrtimer_nanoslep'" -e misspelt.o
 	assert_has "$output" "hrtimer_nanosleep"
-	assert_lacks "$(cat $TRACING/kprobe_events)" evspec_
+	assert_lacks "$(cat "$TRACING/kprobe_events")" evspec_
 }
 
 @test "an event map carries the output of children and threads, and a counter can be read" {

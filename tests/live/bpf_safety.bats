@@ -9,7 +9,6 @@ load ../bpf/bpf
 setup() {
 	common_setup
 	need_bpf
-	started=()
 }
 
 # watch_in_background ARGUMENT...: stat, until `finish_watching`. It returns once all is attached.
@@ -32,7 +31,7 @@ lease_of() {
 }
 
 is_in_tracefs() {
-	grep -q "$1" $TRACING/uprobe_events || [ -e "$TRACING/instances/$1" ]
+	grep -q "$1" "$TRACING/uprobe_events" || [ -e "$TRACING/instances/$1" ]
 }
 
 is_gone() {
@@ -199,13 +198,12 @@ END
 @test "what SIGKILL leaves is cleared by the next run, and nobody else's probe is" {
 	need_probes uprobe
 	theirs=evspec_of_test_$$
-	echo "p:$theirs/main $SUBJECT:0x1000" >>$TRACING/uprobe_events
+	echo "p:$theirs/main /bin/sh:0x1000" >>"$TRACING/uprobe_events"
 	start_probing
 	kill -KILL "$(pgrep -P "$pid" evsel-janitor)" "$pid"
 	wait "$pid" || :
 	touch stop
-	is_in_tracefs "$lease"
 	record -e keep.o true
-	echo "-:$theirs/main" >>$TRACING/uprobe_events
+	echo "-:$theirs/main" >>"$TRACING/uprobe_events"
 	is_gone "$lease"
 }

@@ -23,7 +23,7 @@ struct bpf_objects {
 	size_t notes_shown;
 	pid_t janitor;
 	struct filter_births births; /* a perf_event program is attached as late as a filter is */
-	char line[2048]; /* the start of a printk line */
+	char line[2048];	     /* the start of a printk line */
 	size_t line_length;
 };
 
