@@ -26,7 +26,7 @@ COMPILE = $(CC) $(OUR_CPPFLAGS) $(PART_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $1))
 pkg_libs   = $(shell $(PKG_CONFIG) --libs $1)
 objects    = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
-say        = $(if $(V),,@printf '  %-7s %s\n' '$1' '$@';)
+say        = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '  %-7s %s\n' '$1' '$@';)
 
 # Debian packages, which the parts add to: to build, for `make check`, and for the rest of CI.
 BUILD_PACKAGES := gcc libc6-dev make pkg-config

@@ -12,7 +12,7 @@ LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(LIB_GENERATED:%=$(BUILD)/obj/gen
 # For small structs, libc's memset() is several times as fast as the loop that gcc would inline.
 LIB_FLAGS = -Isrc -fPIC -fno-semantic-interposition -fno-plt -fno-builtin-memset
 
-$(LIB_OBJECTS): PART_FLAGS = $(LIB_FLAGS)
+$(LIB_OBJECTS): PART_FLAGS = $(LIB_FLAGS) $(LIBRARY_CFLAGS)
 $(LIB_OBJECTS): | $(LIB_GENERATED_HEADERS) $(BUILD)/gen/paths.h
 
 # Rewritten only when it changes, so that `make install PREFIX=...` rebuilds just its one user.

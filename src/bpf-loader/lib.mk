@@ -9,7 +9,7 @@ BPF_SOURCES := $(filter-out %.bpf.c,$(wildcard src/bpf-loader/*.c src/bpf-loader
 BPF_OBJECTS := $(call objects,$(BPF_SOURCES))
 BPF_FLAGS = -Isrc/bpf-loader -fPIC $(call pkg_cflags,$(BPF_MODULES))
 
-$(BPF_OBJECTS): PART_FLAGS = $(BPF_FLAGS)
+$(BPF_OBJECTS): PART_FLAGS = $(BPF_FLAGS) $(LIBRARY_CFLAGS)
 $(BPF_OBJECTS): | needs
 
 ifneq ($(BPF_SOURCES),)

@@ -1,0 +1,63 @@
+# The suite in other builds, each in a folder of its own under $(BUILD).
+#   make check-sanitize  all of `make check` under ASan, UBSan and LeakSanitizer; prints coverage
+#   make check-threads   many threads on one context under ThreadSanitizer
+#   make check-cross     libevspec's text cases with musl, and on arm64, 32-bit Arm and s390x
+#   make check-abi       the libraries against the ABI of the last release; `make update-abi`
+
+CROSS_TARGETS := aarch64-linux-gnu arm-linux-gnueabihf s390x-linux-gnu
+
+CI_PACKAGES += gcovr abigail-tools musl-tools qemu-user $(CROSS_TARGETS:%=gcc-%) \
+	libc6-dev-arm64-cross libc6-dev-armhf-cross libc6-dev-s390x-cross
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+.PHONY: check-sanitize check-threads check-cross check-abi update-abi
+
+check-sanitize: | $(AFTER_DEPS)
+	@[ ! -d $(BUILD)/sanitize ] || find $(BUILD)/sanitize -name '*.gcda' -delete
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' LIBRARY_CFLAGS=--coverage \
+		LDFLAGS=--coverage check
+	@echo 'Coverage of the libraries:'
+	@gcovr --filter src/ --exclude-unreachable-branches --gcov-ignore-parse-errors --print-summary \
+		--output $(BUILD)/sanitize/coverage.txt $(BUILD)/sanitize/obj/src
+
+$(BUILD)/test_threads: $(BUILD)/obj/tests/unit/test_threads.o $(BUILD)/libevspec.a
+	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call pkg_libs,cmocka)
+
+# ThreadSanitizer cannot place its shadow under the address randomisation of newer kernels.
+check-threads: check-build
+	@$(MAKE) -s BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' $(BUILD)/threads/test_threads
+	BUILD=$(BUILD) setarch -R $(BUILD)/threads/test_threads
+
+# run_cases NAME RUNNER MAKE-SETTINGS
+define run_cases
+@$(MAKE) -s BUILD=$(BUILD)/$1 CFLAGS=-O1 LDFLAGS=-static $3 $(BUILD)/$1/tests/cases/print_results
+@for file in tests/cases/*.txt; do \
+	LC_ALL=C $2 $(BUILD)/$1/tests/cases/print_results $(BUILD)/tests/machines $(BUILD)/tests/tables \
+		<$$file | diff -u $$file - || exit; done
+@echo "$1: $$(cat tests/cases/*.txt | grep -c '^>') text cases pass"
+endef
+
+check-cross: check-cross-musl $(CROSS_TARGETS:%=check-cross/%)
+
+.PHONY: check-cross-musl
+check-cross-musl: check-build
+	$(call run_cases,musl,,CC=musl-gcc)
+
+check-cross/%: check-build
+	$(call run_cases,$*,qemu-$(firstword $(subst -, ,$*)),CC=$*-gcc AR=$*-ar OBJCOPY=$*-objcopy)
+
+ABI_LIBRARIES := libevspec libevspec-bpf
+ABIDW := abidw --headers-dir include/evspec --drop-private-types --drop-undefined-syms \
+	--no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed --type-id-style hash
+
+# The recorded ABI is that of x86-64, and needs a build with -g. New calls may be added.
+check-abi: all
+	@for library in $(ABI_LIBRARIES); do \
+		$(ABIDW) $(BUILD)/$$library.so >$(BUILD)/$$library.abi && \
+		abidiff --no-added-syms tests/quality/$$library.abi $(BUILD)/$$library.abi || exit; done
+	@echo "The ABI is unchanged."
+
+update-abi: all
+	for library in $(ABI_LIBRARIES); do \
+		$(ABIDW) $(BUILD)/$$library.so >tests/quality/$$library.abi || exit; done
