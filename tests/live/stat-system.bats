@@ -56,10 +56,12 @@ as_hybrid() {
 	# Until a controller is enabled, as any init system does, new cgroups get no perf_event.
 	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir /sys/fs/cgroup/{busy,idle}
+	calls=syscalls:sys_enter_getppid
 	# shellcheck disable=SC2016 # for the inner shell
-	assert_equal "$(csv 1,4 -a -e "$WRITES,$WRITES,$WRITES" -G busy,idle, sh -c \
-		'"$0" 5; echo $$ >/sys/fs/cgroup/busy/cgroup.procs; exec "$0" 40' "$PROGRAMS/writes")" \
-		"40,busy <not counted>,idle 45,"
+	counts=$(csv 1,4 -a -e $calls,$calls,$calls -G busy,idle, sh -c \
+		'"$0" 500; echo $$ >/sys/fs/cgroup/busy/cgroup.procs; exec "$0" 40' "$PROGRAMS/getppid_loop")
+	# The shell makes a call of its own.
+	[[ $counts == "40,busy <not counted>,idle 54"?, ]]
 }
 
 @test "stat names the level of perf_event_paranoid that is in the way" {

@@ -154,6 +154,7 @@ GO='echo >go; exec sleep 100'
 	assert_has "$output" "highest sample rate, $(cat /proc/sys/kernel/perf_event_max_sample_rate)"
 }
 
+# bats test_tags=host
 @test "a machine with no PMU says so, and suggests cpu-clock" {
 	run "$TOOL" stat -e cycles:u true
 	if compgen -G '/sys/bus/event_source/devices/cpu*' >/dev/null ||

@@ -1,4 +1,5 @@
 /* records.c: counts for programs, with the columns of perf's -x and the keys of its -j. */
+#include "common/json.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "stat/row.h"
@@ -80,11 +81,6 @@ void csv_row(const struct stat_output *output, const struct row *row)
 	fputc('\n', output->file);
 }
 
-static void add_text(struct json_object *object, const char *key, const char *text)
-{
-	json_object_object_add(object, key, json_text(text));
-}
-
 static void add_number(struct json_object *object, const char *key, double value, int decimals)
 {
 	char *digits = xasprintf("%.*f", decimals, value);
@@ -102,8 +98,8 @@ static void add_bin(struct json_object *object, const struct row *row)
 	enum stat_split split = row->line->bins->split;
 
 	if (split != SPLIT_NONE)
-		add_text(object, keys[split],
-			 row->bin->label + (split == SPLIT_CPU ? strlen("CPU") : 0));
+		json_set_text(object, keys[split],
+			      row->bin->label + (split == SPLIT_CPU ? strlen("CPU") : 0));
 	if (split_has_cpu_count(split))
 		add_number(object, "aggregate-number", (double)row->cell->cpu_count, 0);
 }
@@ -116,19 +112,19 @@ void json_row(const struct stat_output *output, const struct row *row)
 	if (row->time)
 		add_number(object, "interval", strtod(row->time, NULL), 9);
 	add_bin(object, row);
-	add_text(object, "counter-value", row->missing ? row->missing : value);
-	add_text(object, "unit", row->line->unit);
-	add_text(object, "event", row->line->name);
+	json_set_text(object, "counter-value", row->missing ? row->missing : value);
+	json_set_text(object, "unit", row->line->unit);
+	json_set_text(object, "event", row->line->name);
 	if (output->has_cgroups)
-		add_text(object, "cgroup", row->line->cgroup ? row->line->cgroup : "");
+		json_set_text(object, "cgroup", row->line->cgroup ? row->line->cgroup : "");
 	if (row->has_spread)
 		add_number(object, "variance", series_error_percent(&row->cell->value), 2);
 	add_number(object, "event-runtime", (double)row->running_ns, 0);
 	add_number(object, "pcnt-running", row->percent_running, 2);
 	add_number(object, "metric-value", row->derived.value, 6);
-	add_text(object, "metric-unit", row->derived.unit ? row->derived.unit : "");
+	json_set_text(object, "metric-unit", row->derived.unit ? row->derived.unit : "");
 	if (row->reason)
-		add_text(object, "reason", row->reason);
+		json_set_text(object, "reason", row->reason);
 	put_json(object, output->file);
 	free(value);
 }
