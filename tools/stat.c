@@ -78,20 +78,19 @@ static char *describe_subject(const struct stat_session *session, char **command
 	return allocated(fclose(text) ? NULL : subject);
 }
 
-/* Programs that read our CSV or JSON from standard error are spared the hints. */
+/* Not for the default events, nor among CSV or JSON that a program reads. */
 static void show_cures(const struct stat_session *session)
 {
 	const struct stat_settings *settings = &session->settings;
 	const char *last = "";
 
-	if (verbosity || ((settings->json || settings->separator) && !settings->path))
+	if (verbosity || session->optional_spec != EVSPEC_NONE ||
+	    ((settings->json || settings->separator) && !settings->path))
 		return;
 	for (size_t i = 0; i < session->totals.count; i++) {
 		const struct line *line = &session->totals.lines[i];
-		bool is_default = session->optional_spec != EVSPEC_NONE;
 
-		if (line->cure && strcmp(line->cure, last) != 0 &&
-		    !(is_default && line->unsupported)) {
+		if (line->cure && strcmp(line->cure, last) != 0) {
 			hint("%s: %s", line->name, line->cure);
 			last = line->cure;
 		}

@@ -3,7 +3,6 @@
 #include "open/refusal.h"
 
 #define SAMPLE_READ	    (1ULL << 4)
-#define SAMPLE_CALLCHAIN    (1ULL << 5)
 #define SAMPLE_RAW	    (1ULL << 10)
 #define SAMPLE_BRANCH_STACK (1ULL << 11)
 #define SAMPLE_REGS_USER    (1ULL << 12)
@@ -118,7 +117,8 @@ static const struct evs_feature features[] = {
 	  no_late_additions, SAMPLE_SINCE_5_7 },
 	{ EVS_FEATURE_OTHER, "counts in samples (:S) of inherited events",
 	  "add the no-inherit term, or use Linux 6.12 or later", NULL, SAMPLE_READ },
-	{ EVS_FEATURE_OTHER, "call chains", "leave out -g and call-graph", NULL, SAMPLE_CALLCHAIN },
+	{ EVS_FEATURE_OTHER, "call chains", "leave out -g and call-graph", NULL,
+	  EVS_SAMPLE_CALLCHAIN },
 	{ EVS_FEATURE_OTHER, "following children", "add the no-inherit term", no_inherit, 0 },
 	{ EVS_FEATURE_SAMPLING, "sampling", "count it instead", no_sampling, ~0ULL },
 	{ EVS_FEATURE_OTHER, "the modifier :I", "leave it out", no_idle, 0 },

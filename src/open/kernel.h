@@ -4,6 +4,8 @@
 
 #include "open/counters.h"
 
+#define EVS_SAMPLE_CALLCHAIN (1ULL << 5)
+
 enum evs_software_event {
 	EVS_SW_CONTEXT_SWITCHES = 3,
 	EVS_SW_CPU_MIGRATIONS = 4,

@@ -94,7 +94,7 @@ int evs_refuse_permission(const struct evs_counter *counter, const struct evs_re
 		const char *what = "events in the kernel";
 
 		if (evs_counter_is_kernel_only(counter))
-			what = "events in the kernel, where alone this one happens";
+			what = "events in the kernel, and this one happens only there";
 		else if (counter->fallbacks & EVSPEC_FALLBACK_USER_ONLY)
 			what = "events in the kernel, and its PMU cannot leave the kernel out";
 		return refuse_level(counter, what, LEVEL_KERNEL, diag);

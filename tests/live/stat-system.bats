@@ -74,7 +74,7 @@ as_hybrid() {
 	said=$(as_nobody 2 "$TOOL" stat -e faults,cs,faults:k,msr/tsc/ true)
 	assert_has "$said" "'faults' covers user space only, since perf_event_paranoid is 2"
 	assert_has "$said" " faults:u"
-	assert_has "$said" "where alone this one happens"
+	assert_has "$said" "and this one happens only there"
 	assert_has "$said" "perf_event_paranoid=1"
 	assert_lacks "$said" status
 	assert_has "$(as_nobody 1 "$TOOL" stat -a true)" "is 1, which forbids system-wide events"

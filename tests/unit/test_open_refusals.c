@@ -169,10 +169,15 @@ static void falls_back_to_user_space(void **state)
 	assert_true(opened(2, 0)->attr.exclude_kernel);
 	assert_note("and others cover user space only, since perf_event_paranoid is 2");
 	assert_null(evspec_counters_note(counters, 1));
+	opts.configure = sample;
+	opts.user = &(struct perf_event_attr){ .sample_type = PERF_SAMPLE_CALLCHAIN };
+	must_open("faults");
+	assert_true(opened(0, 0)->attr.exclude_callchain_kernel);
+	opts.configure = NULL;
 
 	refused("faults:uk", EVSPEC_E_NOT_PERMITTED, "events in the kernel", "paranoid=1");
-	refused("cs", EVSPEC_E_NOT_PERMITTED, "where alone this one happens", "CAP_PERFMON");
-	refused("sched:sched_switch", EVSPEC_E_NOT_PERMITTED, "where alone", "CAP_PERFMON");
+	refused("cs", EVSPEC_E_NOT_PERMITTED, "and this one happens only there", "CAP_PERFMON");
+	refused("sched:sched_switch", EVSPEC_E_NOT_PERMITTED, "only there", "CAP_PERFMON");
 	refused("msr/tsc/", EVSPEC_E_NOT_PERMITTED, "cannot leave the kernel out", "paranoid=1");
 	fake.paranoid = NULL;
 	must_open("faults");

@@ -200,6 +200,9 @@ static int finish(struct run *run, struct run_result *result)
 	bool is_command = target_is_command(session->target);
 	uint64_t end_ns = monotonic_ns();
 	int error = evspec_counters_disable(session->counters);
+
+	selection_set_running(session->selection, false);
+
 	int status = check_read(error ? error : evspec_counters_collect(session->counters));
 	struct times end = is_command ? (struct times){ 0 } : read_times(run, end_ns, false);
 
