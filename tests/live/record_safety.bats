@@ -232,7 +232,7 @@ record_and_linger() {
 	saved=$(<$limit)
 
 	echo 250 >$limit
-	run "$TOOL" record -e cpu-clock/period=200000/,task-clock "$PROGRAMS/getppid_loop" 300000
+	run "$TOOL" record -e cpu-clock/period=200000/,task-clock "$PROGRAMS/vdso_loop"
 	echo "$saved" >$limit
 	assert_equal "$status" 0
 	assert_has "$output" "sampling at 250 Hz"

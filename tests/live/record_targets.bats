@@ -117,8 +117,9 @@ record_until_threads_end() {
 		echo \$\$ >/sys/fs/cgroup/recorded/cgroup.procs
 		exec '$PROGRAMS/fault_pages' 100"
 	rmdir /sys/fs/cgroup/recorded
-	assert_equal "$(count 'page-faults.* touch_page$' event,ip,sym)" 100
-	assert_equal "$(grep -c 'minor-faults.* touch_page$' samples.txt)" 130
+	"$TOOL" script >samples.txt
+	assert_equal "$(grep -c 'page-faults.* touch_page+' samples.txt)" 100
+	assert_equal "$(grep -c 'minor-faults.* touch_page+' samples.txt)" 130
 
 	run -1 record -a -e page-faults -G nowhere true
 	assert_has "$output" "no cgroup 'nowhere'"
@@ -130,8 +131,9 @@ record_until_threads_end() {
 @test "record: -C samples only its CPUs, and offline ones are left out" {
 	record -C 1 "${FAULTS[@]}" -- taskset -c 0 sh -c \
 		"'$PROGRAMS/fault_pages' 30; taskset -c 1 '$PROGRAMS/fault_pages' 100"
-	assert_equal "$(count ' touch_page$' cpu,ip,sym)" 100
-	assert_equal "$(grep -cv '^\[001\]' samples.txt)" 0
+	"$TOOL" script >samples.txt
+	assert_equal "$(grep -c ' touch_page+' samples.txt)" 100
+	assert_equal "$(grep -cvF ' [001] ' samples.txt)" 0
 
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	run record -a "${FAULTS[@]}" "$PROGRAMS/fault_pages" 30
