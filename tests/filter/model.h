@@ -7,10 +7,10 @@
 
 struct model_sample {
 	uint64_t ip, id, time, addr, period, txn, phys_addr, code_page_size, data_page_size;
-	uint32_t pid, tid, cpu, uid, gid;
 	union perf_sample_weight weight;
-	bool weight_is_struct;
 	union perf_mem_data_src data_src;
+	uint32_t pid, tid, cpu, uid, gid;
+	bool weight_is_struct;
 };
 
 struct model_name {

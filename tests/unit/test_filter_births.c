@@ -12,8 +12,8 @@ static pid_t start_child(void)
 {
 	pid_t child = fork();
 
-	while (!child)
-		pause();
+	if (!child)
+		_exit(pause());
 	assert_true(child > 0);
 	return child;
 }
