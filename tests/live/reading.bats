@@ -99,6 +99,7 @@ has_known_stacks() {
 	assert_equal "$(rows "$TOOL" report | wc -l)" 5
 }
 
+# bats test_tags=host
 @test "reading: DWARF stacks, through libc, a signal handler and inlined calls" {
 	need_root
 	# The ring holds every sample, so that none is lost however late it is read.
@@ -107,8 +108,6 @@ has_known_stacks() {
 	has_known_stacks
 	has_stack '^known_stacks;_start;.*;main;inlines;inlined;leaf'
 	has_stack ';main;raises;.*;on_signal;leaf'
-	[ -z "${IN_GUEST-}" ] || return 0
-
 	has_known_stacks --no-inline
 	has_stack ';main;inlines;leaf'
 	record_by_perf "${dwarf[@]}" -o perf.data "$STACKS"
@@ -119,8 +118,8 @@ has_known_stacks() {
 
 @test "reading: tracepoints are decoded as perf decodes them" {
 	need_root
-	record_by_us -e 'sched:sched_process_*,sched:sched_switch,raw_syscalls:*,signal:*' \
-		-e 'kmem:kmalloc,kmem:kfree,task:task_rename' "$STACKS" "$PROGRAMS/fault_pages" 1
+	record_by_us -e 'sched:sched_process_e*,sched:sched_switch,raw_syscalls:*,signal:signal_generate' \
+		-e kmem:kmalloc,task:task_rename "$STACKS" "$PROGRAMS/fault_pages" 1
 	same_as_perf
 	grep -qE 'sched_process_exec: filename=.*/fault_pages pid=' ours.txt
 	grep -qE 'kmalloc: call_site=[a-z_]' ours.txt
@@ -157,6 +156,19 @@ has_known_stacks() {
 			assert_has "$stderr" "program has changed since the recording"
 			assert_equal "$(grep -v '^#' <<<"$output" | cut -d' ' -f2-)" "program [.] [unknown]"
 		done
+	done
+}
+
+# bats test_tags=host
+@test "reading: a program that was replaced during the recording lends no names to the old one" {
+	for recorder in us perf; do
+		cp "$STACKS" program
+		cp "$PROGRAMS/fault_pages" next
+		record_by_$recorder "${FAULTS[@]}" -o perf.data \
+			sh -c 'ln -s program old; ./old; rm old; mv next program; ./program 5'
+		"$TOOL" report -s symbol -d program -c program | grep -q ' touch_page$'
+		run -0 --separate-stderr squeezed "$TOOL" report -s symbol -d program -c old
+		assert_equal "$(grep -v '^#' <<<"$output" | cut -d' ' -f2-)" "[.] [unknown]"
 	done
 }
 

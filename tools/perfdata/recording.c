@@ -130,6 +130,14 @@ static bool add_arch(struct recording *recording, struct cursor *bytes)
 	return !bytes->overrun;
 }
 
+static bool add_sample_time(struct recording *recording, struct cursor *bytes)
+{
+	uint64_t first = cursor_u64(bytes), last = cursor_u64(bytes);
+
+	recording->seconds = (MAX(first, last) - first) / 1000000000;
+	return !bytes->overrun;
+}
+
 static bool add_tracing_data(struct recording *recording, struct cursor *bytes)
 {
 	if (!recording->tracepoints)
@@ -146,6 +154,7 @@ static bool (*const feature_readers[])(struct recording *recording, struct curso
 	[PERFDATA_FEATURE_CMDLINE] = add_command_line,
 	[PERFDATA_FEATURE_EVENT_DESC] = add_event_names,
 	[PERFDATA_FEATURE_PMU_MAPPINGS] = add_pmus,
+	[PERFDATA_FEATURE_SAMPLE_TIME] = add_sample_time,
 };
 
 bool recording_wants_feature(uint64_t feature)

@@ -38,6 +38,7 @@ struct recorded_pmu {
 struct recording {
 	const char *name;	 /* for messages */
 	struct timespec written; /* zeros if not known */
+	uint64_t seconds;	 /* from its first sample to its last; 0 if not known */
 	struct recorded_event **events;
 	size_t event_count;
 	struct map events_by_id;

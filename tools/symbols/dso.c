@@ -10,6 +10,9 @@
 
 #include <errno.h>
 
+/* How long perf may take from its last sample to its last write. */
+#define FINISHING_SECONDS 30
+
 static bool same_identity(const struct file_identity *a, const struct file_identity *b)
 {
 	if (a->build_id.size || b->build_id.size)
@@ -97,19 +100,36 @@ static bool is_later(struct timespec a, struct timespec b)
 	return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
+static bool is_another_inode(const struct dso *dso, const struct image *image)
+{
+	const struct file_identity *then = &dso->identity;
+
+	return then->inode && then->device == image->status.st_dev &&
+	       (then->inode != image->status.st_ino ||
+		(then->generation && image->generation && then->generation != image->generation));
+}
+
 /* Without a build id, all that is left is what the file system says. */
 static bool looks_changed(const struct dsos *dsos, const struct dso *dso, const struct image *image)
 {
-	const struct file_identity *then = &dso->identity;
 	struct timespec written = dsos->recording->written;
 
-	if (*dsos->settings->symfs)
-		return false;
-	if (then->inode && then->device == image->status.st_dev &&
-	    (then->inode != image->status.st_ino ||
-	     (then->generation && image->generation && then->generation != image->generation)))
-		return true;
-	return written.tv_sec && is_later(image->status.st_mtim, written);
+	return !*dsos->settings->symfs &&
+	       (is_another_inode(dso, image) ||
+		(written.tv_sec && is_later(image->status.st_mtim, written)));
+}
+
+/* perf reads build ids by path as it finishes, so a file that was rebuilt while it recorded has
+ * the id of its successor. */
+static bool was_replaced_meanwhile(const struct dsos *dsos, const struct dso *dso,
+				   const struct image *image)
+{
+	const struct recording *recording = dsos->recording;
+
+	return is_another_inode(dso, image) &&
+	       !is_later(image->status.st_ctim, recording->written) &&
+	       (uint64_t)(recording->written.tv_sec - image->status.st_ctim.tv_sec) <=
+		       recording->seconds + FINISHING_SECONDS;
 }
 
 /* A process in a container has its own files, which can be reached while it lives. */
@@ -130,11 +150,13 @@ static struct image *open_file(struct dsos *dsos, const struct dso *dso)
 	struct image *image = image_open(dsos->settings, path);
 	int error = image ? 0 : errno;
 
-	if (id.size) {
-		image = image_if_it_is(image, &id) ?: find_elsewhere(dsos, dso, &id);
-	} else if (image && looks_changed(dsos, dso, image)) {
+	if (image && (id.size ? build_ids_equal(&image->build_id, &id) &&
+					was_replaced_meanwhile(dsos, dso, image)
+			      : looks_changed(dsos, dso, image))) {
 		image_free(image);
 		image = NULL;
+	} else if (id.size) {
+		image = image_if_it_is(image, &id) ?: find_elsewhere(dsos, dso, &id);
 	}
 	if (!image && !error)
 		warning("%s has changed since the recording, so its symbols are not used", path);
