@@ -26,6 +26,13 @@ struct {
 	__type(value, long);
 } table SEC(".maps");
 
+struct {
+	__uint(type, BPF_MAP_TYPE_STACK_TRACE);
+	__uint(max_entries, 1);
+	__uint(key_size, 4);
+	__uint(value_size, 8);
+} stacks SEC(".maps");
+
 const volatile __u32 constant = 5;
 __u16 row[3] = { 1, 2, 3 };
 static volatile __u64 hidden;
@@ -41,6 +48,7 @@ ON_CALL int fill(struct call *call)
 
 	bpf_map_update_elem(&records, &slot, &record, BPF_ANY);
 	bpf_map_update_elem(&table, &key, &value, BPF_ANY);
+	bpf_get_stackid(call, &stacks, BPF_F_USER_STACK);
 	seen = constant + hidden + row[1];
 	return 1;
 }

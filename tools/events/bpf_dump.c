@@ -9,6 +9,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 #define BATCH_BYTES 65536
@@ -62,6 +63,15 @@ static void print_per_cpu(const struct dump *dump)
 	}
 }
 
+/* The addresses, innermost first. */
+static void print_stack(const struct dump *dump)
+{
+	const uint64_t *addresses = (const uint64_t *)dump->values;
+
+	for (size_t i = 0; i < dump->entry_size / sizeof(*addresses) && addresses[i]; i++)
+		fprintf(dump->out, "%s%#" PRIx64, i ? " " : "", addresses[i]);
+}
+
 static void print_entry(struct dump *dump, const void *key)
 {
 	bool is_zero =
@@ -74,6 +84,8 @@ static void print_entry(struct dump *dump, const void *key)
 	fputs("] ", dump->out);
 	if (dump->cpus && !is_zero)
 		print_per_cpu(dump);
+	else if (dump->map->type == BPF_MAP_TYPE_STACK_TRACE)
+		print_stack(dump);
 	else
 		value_print(value_on(dump, 0), dump->out);
 	fputc('\n', dump->out);
