@@ -55,13 +55,14 @@ END
 	run -0 record --dump-maps -e "maps.o/${spec%,}/" "$SUBJECT" calls 3
 	for part in $'one (array):\n  [0] 255\n' $'two (array):\n  [7] 65535\n' \
 		$'four (array):\n  [0] 7\n  [999999] 7\n' $'  [3] 18446744073709551615\n' \
-		' = 9 on CPU 0' 'seen: 1120' 'row: [1, 20, 3]' \
+		' = 9 on CPU 0' 'seen: 1120' 'row: [1, 20, 3]' $'stacks (stack_trace):\n  [0] 0x' \
 		$'table (hash):\n  [-1] 2\n  [0] 1\n  [1] 0\n' \
 		'[1] {number: -7, name: "a\x1bb", colour: GREEN, small: -2, pointer: 0x10, pair: [3, -4]}'; do
 		assert_has "$output" "$part"
 	done
 }
 
+# bats test_tags=host
 @test "legacy maps work, static ones too, with BTF and without; two programs share a tracepoint" {
 	for object in legacy.o legacy_bare.o; do
 		run -0 "$TOOL" stat -x, --dump-maps \
@@ -72,6 +73,7 @@ END
 	done
 }
 
+# bats test_tags=host
 @test "a tracepoint's fields are arguments, a failed read is an error, and printk lines are shown" {
 	run -0 record --dump-maps --show-printk -e fields.o "$SUBJECT" sleep 1234
 	for part in $'seconds: 0\n' 'nanoseconds: 1234' 'low_byte: -46' 'good_error: 0' \
@@ -208,6 +210,7 @@ END
 	assert_has "$output" "major: $(uname -r | cut -d. -f1)"
 }
 
+# bats test_tags=host
 @test "the verifier's refusal shows the source line, and -v the whole log" {
 	refused 1 "verifier refused the program 'careless'" -e unsafe.o
 	assert_has "$output" "; return *unchecked;"

@@ -82,7 +82,9 @@ static void end(struct run *run)
 static void need_kernel(void)
 {
 	if (geteuid() || access("/sys/kernel/tracing/events/syscalls", F_OK)) {
-		print_message("needs root, and a kernel with system call tracepoints\n");
+		print_message("skipped: %s\n",
+			      geteuid() ? "needs root"
+					: "the kernel lacks system call tracepoints");
 		skip();
 	}
 }
