@@ -73,6 +73,8 @@ has_known_stacks() {
 @test "reading: the same as perf on each form of each tool's recordings" {
 	for recorder in us perf; do
 		for form in '-z -d -e cpu-clock/period=50000/' --overwrite; do
+			# perf cannot record that without privileges.
+			[ "$recorder$form" != perf--overwrite ] || [ "$(id -u)" = 0 ] || continue
 			# shellcheck disable=SC2086 # several options
 			record_by_$recorder -g "${FAULTS[@]}" $form -o perf.data "$STACKS"
 			same_as_perf --ns
@@ -133,7 +135,7 @@ has_known_stacks() {
 		rm -f perf.data
 		# shellcheck disable=SC2016 # the inner shell expands these
 		run -137 record_by_$recorder -m 8 "${FAULTS[@]}" -o perf.data sh -c '
-			while [ "$(stat -c %s perf.data)" -lt 200000 ]; do "$0" 500; done
+			until [ "$(stat -c %s perf.data || echo 0)" -gt 200000 ]; do "$0" 500; done
 			kill -KILL $PPID' "$PROGRAMS/fault_pages"
 		run -0 "$TOOL" report -s symbol
 		assert_has "$output" "[.] touch_page"
