@@ -71,10 +71,10 @@ has_known_stacks() {
 
 # bats test_tags=host
 @test "reading: the same as perf on each form of each tool's recordings" {
+	# Without privileges, perf refuses some of these forms.
+	need_root
 	for recorder in us perf; do
 		for form in '-z -d -e cpu-clock/period=50000/' --overwrite; do
-			# perf cannot record that without privileges.
-			[ "$recorder$form" != perf--overwrite ] || [ "$(id -u)" = 0 ] || continue
 			# shellcheck disable=SC2086 # several options
 			record_by_$recorder -g "${FAULTS[@]}" $form -o perf.data "$STACKS"
 			same_as_perf --ns
