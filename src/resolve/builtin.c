@@ -256,7 +256,7 @@ static int apply_call_graph(struct evs_resolver *r, const struct evspec_term *te
 			    enum evspec_origin origin, struct evspec_event *event)
 {
 	struct evspec_term second = *term;
-	uint64_t method, number;
+	uint64_t method = 0, number = 0;
 	int error = take_choice(r, term, call_graphs, &second.value.text, &method);
 
 	if (error)

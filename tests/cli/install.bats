@@ -100,7 +100,7 @@ declared_in() {
 	# completions LINE WORD: WORD is what bash would replace.
 	completions() {
 		COMP_LINE=$1 COMP_POINT=${#1}
-		_evsel_tool "$TOOL" "$2"
+		_evsel_tool "$PREFIX/bin/evsel-tool" "$2"
 		echo "${COMPREPLY[*]}"
 	}
 	# shellcheck source=tools/install/completion.bash

@@ -31,7 +31,7 @@ check-threads: check-build
 
 # run_cases NAME RUNNER MAKE-SETTINGS
 define run_cases
-@$(MAKE) -s BUILD=$(BUILD)/$1 CFLAGS=-O1 LDFLAGS=-static $3 $(BUILD)/$1/tests/cases/print_results
++@$(MAKE) -s BUILD=$(BUILD)/$1 CFLAGS=-O1 LDFLAGS=-static $3 $(BUILD)/$1/tests/cases/print_results
 @for file in tests/cases/*.txt; do \
 	LC_ALL=C $2 $(BUILD)/$1/tests/cases/print_results $(BUILD)/tests/machines $(BUILD)/tests/tables \
 		<$$file | diff -u $$file - || exit; done

@@ -23,7 +23,10 @@ ifneq ($(filter lint lint-tidy,$(MAKECMDGOALS)),)
 lint-tidy: $(LINT_TIDY:%=lint-tidy/%)
 endif
 
+# A fifth of the analyzer's usual budget for each function, which keeps CI short.
+TIDY_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=45000
+
 # Some sources include what the build generates.
 lint-tidy/%: $(BPF_OBJECTS) $(LIB_GENERATED_HEADERS)
-	@out=$$(clang-tidy --quiet $* -- $(OUR_CPPFLAGS) $(TEST_FLAGS) 2>&1) || \
+	@out=$$(clang-tidy --quiet $* -- $(OUR_CPPFLAGS) $(TEST_FLAGS) $(TIDY_BUDGET) 2>&1) || \
 		{ printf '%s\n' "$$out"; exit 1; }

@@ -155,8 +155,8 @@ static void a_warm_resolve_makes_no_system_call(void **state)
 	assert_int_equal(waitpid(child, &status, 0), child);
 	evspec_ctx_unref(ctx);
 	if (WIFEXITED(status) && WEXITSTATUS(status) == 77) {
-		print_message(
-			"the kernel lacks strict seccomp here, as under a container's filter\n");
+		print_message("skipped: the kernel lacks strict seccomp here, as under a "
+			      "container's filter\n");
 		skip();
 	}
 	assert_int_equal(status, 0);

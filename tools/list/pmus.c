@@ -154,6 +154,8 @@ static bool try_row(struct search *search, const struct find *find, const char *
 
 static void add_rows(struct search *search, const struct find *find)
 {
+	if (!find->pmu_count)
+		return;
 	/* As in perf, a vendor's name stands alone, and an alias of sysfs with its PMU. */
 	if (find->row.from_vendor && try_row(search, find, NULL, find->pmus, find->pmu_count))
 		return;
