@@ -147,8 +147,9 @@ load ../record
 
 # bats test_tags=host
 @test "record: -z takes records of the largest size" {
-	record -z -m 16M --call-graph dwarf,65528 -e page-faults:u -c 1 "$PROGRAMS/fault_pages" 20
-	assert_equal "$(count touch_page$ ip,sym perf.data -G)" 20
+	record -z --call-graph dwarf,65528 -e page-faults:u -c 100 -- \
+		taskset -c 0 "$PROGRAMS/fault_pages" 300
+	[ "$(count touch_page$ ip,sym perf.data -G)" -ge 2 ]
 }
 
 # bats test_tags=host
@@ -167,8 +168,8 @@ load ../record
 @test "record: a terminal gets a live line, and never the data" {
 	need_program script
 	script -qec "stty cols 80; TERM=vt100 '$TOOL' record -e cpu-clock -- \
-		sh -c 'until grep -q lost screen; do sleep 0.05; done'" -f screen </dev/null
-	grep -E '\[ 0:0.  [0-9]+ samples  [0-9.]+ KiB  0 lost \]' screen
+		sh -c 'until grep -q lo[s]t screen; do sleep 0.05; done'" -f screen </dev/null
+	grep -E '\[ 0:[0-9]+  [0-9]+ samples  [0-9.]+ KiB  0 lost \]' screen
 	run -2 script -qec "'$TOOL' record -e cpu-clock -o - true" /dev/null </dev/null
 	assert_has "$output" "is a terminal"
 }

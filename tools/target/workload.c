@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -38,6 +39,22 @@ void workload_init(struct workload *workload)
 	getrlimit(RLIMIT_MEMLOCK, &workload->lock_limit);
 }
 
+static bool is_on_path(const char *name)
+{
+	const char *folder = getenv("PATH");
+	char path[PATH_MAX];
+
+	while (folder) {
+		int length = (int)strcspn(folder, ":");
+
+		snprintf(path, sizeof(path), "%.*s%s%s", length, folder, length ? "/" : "", name);
+		if (!access(path, F_OK))
+			return true;
+		folder = folder[length] ? folder + length + 1 : NULL;
+	}
+	return false;
+}
+
 static _Noreturn void run_child(const struct workload *workload, int channel)
 {
 	char go;
@@ -52,6 +69,9 @@ static _Noreturn void run_child(const struct workload *workload, int channel)
 
 	int error = errno;
 
+	/* execvp() also says so if it only met a folder of PATH that we may not search. */
+	if (error == EACCES && !strchr(workload->argv[0], '/') && !is_on_path(workload->argv[0]))
+		error = ENOENT;
 	send(channel, &error, sizeof(error), MSG_NOSIGNAL);
 	_exit(error == ENOENT || error == ENOTDIR ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
