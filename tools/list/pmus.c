@@ -132,21 +132,25 @@ static bool gives_exactly(struct evspec_ctx *ctx, const char *spec, const char *
 	return fits && found == count;
 }
 
-/* With `pmu` NULL, tries the bare name. */
-static bool try_row(struct search *search, const struct find *find, const char *pmu,
-		    const char *const *pmus, size_t count)
+static char *on_pmu(const struct find *find, const char *pmu)
 {
 	const char *parameters = find->row.parameters;
-	char *spec = pmu ? xasprintf("%s/%s%s%s/", pmu, find->name, parameters ? "," : "",
-				     parameters ? parameters : "")
-			 : xstrdup(find->name);
-	struct row row;
 
+	return xasprintf("%s/%s%s%s/", pmu, find->name, parameters ? "," : "",
+			 parameters ? parameters : "");
+}
+
+/* Takes `spec`, and lists it if it gives the alias on these PMUs. */
+static bool try_row(struct search *search, const struct find *find, char *spec,
+		    const char *const *pmus, size_t count)
+{
 	if (!gives_exactly(search->catalog->ctx, spec, pmus, count)) {
 		free(spec);
 		return false;
 	}
-	row = copy_row(&find->row);
+
+	struct row row = copy_row(&find->row);
+
 	row.spec = spec;
 	APPEND(search->section->rows, search->section->row_count) = row;
 	return true;
@@ -154,16 +158,15 @@ static bool try_row(struct search *search, const struct find *find, const char *
 
 static void add_rows(struct search *search, const struct find *find)
 {
-	if (!find->pmu_count)
-		return;
 	/* As in perf, a vendor's name stands alone, and an alias of sysfs with its PMU. */
-	if (find->row.from_vendor && try_row(search, find, NULL, find->pmus, find->pmu_count))
+	if (find->row.from_vendor &&
+	    try_row(search, find, xstrdup(find->name), find->pmus, find->pmu_count))
 		return;
-	if (find->pmu_count > 1 &&
-	    try_row(search, find, search->section->title, find->pmus, find->pmu_count))
+	if (find->pmu_count > 1 && try_row(search, find, on_pmu(find, search->section->title),
+					   find->pmus, find->pmu_count))
 		return;
 	for (size_t i = 0; i < find->pmu_count; i++)
-		try_row(search, find, find->pmus[i], &find->pmus[i], 1);
+		try_row(search, find, on_pmu(find, find->pmus[i]), &find->pmus[i], 1);
 }
 
 static int add_format(const struct evspec_format_info *format, void *user)
