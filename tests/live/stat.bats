@@ -50,7 +50,6 @@ GO='echo >go; exec sleep 100'
 @test "stat has perf's columns, keys and rows" {
 	need_program perf
 	need_breakpoints
-	perf stat -e "$WRITES" true 2>/dev/null || skip "needs a perf that runs on this kernel"
 	shape() {
 		"$@" -e "task-clock:u,$WRITES" "$PROGRAMS/writes" 77 2>&1 |
 			sed -E 's/[0-9]+/9/g; s/ +/ /g; s/ $//; s|[KMG]/sec|/sec|; /^$/d'
