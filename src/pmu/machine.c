@@ -17,10 +17,15 @@ static int set_root(struct evs_machine *machine, const char *sysroot, struct evs
 	if (!sysroot || !*sysroot)
 		return 0;
 	/* Absolute, since the program may change its folder later. */
-	if (!realpath(sysroot, path))
+	if (*sysroot != '/' && !realpath(sysroot, path))
 		return evs_diag_file(diag, -errno, sysroot);
-	if (strcmp(path, "/") != 0)
-		machine->root = evs_arena_strdup(&machine->arena, path);
+
+	const char *absolute = *sysroot == '/' ? sysroot : path;
+	size_t length = strlen(absolute);
+
+	while (length && absolute[length - 1] == '/')
+		length--;
+	machine->root = evs_arena_strndup(&machine->arena, absolute, length);
 	if (!machine->root)
 		return evs_no_memory(diag);
 

@@ -83,6 +83,20 @@ static int add_map_term(struct evs_resolver *r, struct evs_object *object,
 	return read_map_term(r, term, name, &object->maps[object->map_count++]);
 }
 
+static void offer_terms(struct evs_resolver *r, const char *key)
+{
+	const char *separator = strpbrk(key, ":.");
+	const char *mended =
+		separator ? evs_arena_printf(&r->scratch, "maps:%s",
+					     strpbrk(separator + 1, ".") ? separator + 1 : key)
+			  : NULL;
+
+	if (mended)
+		evs_diag_suggest(r->diag, mended, 0);
+	else
+		evs_builtin_offer(r->diag, key);
+}
+
 /* Moves the map terms into the object, and gives the built-in ones as a list of their own. */
 static int sort_terms(struct evs_resolver *r, const struct evspec_term *terms,
 		      struct evs_object *object, const struct evspec_term **builtins)
@@ -106,7 +120,7 @@ static int sort_terms(struct evs_resolver *r, const struct evspec_term *terms,
 			builtins = &copy->next;
 		} else {
 			error = refuse_term(r, term->key.text ? term->key.span : term->span, key);
-			evs_builtin_offer(r->diag, key);
+			offer_terms(r, key);
 		}
 		if (error)
 			return error;
