@@ -213,8 +213,9 @@ static void try_random_filters(const enum evspec_filter_term *terms, size_t term
 
 	run_workload(&witness);
 	model = (struct model){
-		SEED, terms, term_count, samples, read_samples(&witness, samples), .node_count = 0
+		.random = SEED, .terms = terms, .term_count = term_count, .samples = samples
 	};
+	model.sample_count = read_samples(&witness, samples);
 	close_event(&witness);
 	assert_true(model.sample_count >= 2 * PAGES);
 	for (size_t round = 0; round < (getenv("IN_GUEST") ? 8 : 30); round++)

@@ -27,7 +27,10 @@ struct trial {
 
 static void start(struct trial *trial)
 {
-	*trial = (struct trial){ .model = { SEED, trial->terms, 0, trial->samples, SAMPLES } };
+	trial->model = (struct model){ .random = SEED,
+				       .terms = trial->terms,
+				       .samples = trial->samples,
+				       .sample_count = SAMPLES };
 	/* A cgroup needs a folder, so the live tests cover it. */
 	for (enum evspec_filter_term term = 0; term < EVSPEC_FILTER_TERM_COUNT; term++)
 		if (term != EVSPEC_FILTER_CGROUP)
