@@ -5,13 +5,14 @@ BUILD_PACKAGES += lowdown
 MAN_PAGES := $(patsubst Documentation/%.md,$(BUILD)/man/%,$(wildcard Documentation/*.[1-8].md))
 
 # A link to another page is of no use in a terminal, so only its text stays.
-$(BUILD)/man/%: Documentation/%.md | $(AFTER_DEPS)
+$(BUILD)/man/%: Documentation/%.md Documentation/man.sed | $(AFTER_DEPS)
 	@$(call need,program:lowdown:lowdown)
 	@mkdir -p $(@D)
 	$(call say,MAN)sed -E 's/\[([^][]+)\]\([A-Za-z0-9/._#-]+\)/\1/g' $< | \
 		lowdown -s -Tman --out-no-smarty --parse-no-metadata --parse-no-super \
 		--parse-no-autolink --parse-no-strike -M title=$(basename $*) \
-		-M section=$(subst .,,$(suffix $*)) -M source='libevspec $(VERSION)' -o $@
+		-M section=$(subst .,,$(suffix $*)) -M source='libevspec $(VERSION)' -o $@.raw && \
+		sed -f Documentation/man.sed $@.raw >$@
 
 .PHONY: man
 man: $(MAN_PAGES)
