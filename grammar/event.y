@@ -55,7 +55,7 @@
 
 %type <nodes> items events
 %type <node> group event single pair object
-%type <word> modifiers last_modifiers
+%type <word> modifiers group_modifiers last_modifiers
 %type <terms> terms
 %type <term> slashes term key
 %type <indices> indices
@@ -72,8 +72,8 @@ items: event				{ LIST($$, $1, @1); }
      | items ',' event			{ APPEND($$, $1, $3, @3); }
      | items ',' group			{ APPEND($$, $1, $3, @3); }
 
-group: '{' events '}' modifiers		{ NEW($$, evs_group_node_new(p, NO_WORD, $2.first, $4)); }
-     | WORD '{' events '}' modifiers	{ NEW($$, evs_group_node_new(p, $1, $3.first, $5)); }
+group: '{' events '}' group_modifiers		{ NEW($$, evs_group_node_new(p, NO_WORD, $2.first, $4)); }
+     | WORD '{' events '}' group_modifiers	{ NEW($$, evs_group_node_new(p, $1, $3.first, $5)); }
 
 events: event				{ LIST($$, $1, @1); }
       | events ',' event		{ APPEND($$, $1, $3, @3); }
@@ -98,10 +98,12 @@ modifiers: %empty			{ $$ = NO_WORD; }
 	 | ':'				{ $$ = NO_WORD; }
 	 | ':' WORD			{ $$ = $2; }
 
+group_modifiers: %empty			{ $$ = NO_WORD; }
+	       | ':' WORD		{ $$ = $2; }
+
 /* After slashes, the colon may be left out. */
 last_modifiers: %empty			{ $$ = NO_WORD; }
 	      | WORD
-	      | ':'			{ $$ = NO_WORD; }
 	      | ':' WORD		{ $$ = $2; }
 
 slashes: '/' '/'			{ $$ = NULL; }

@@ -34,6 +34,7 @@ struct search {
 	struct source *sources;
 	size_t count;
 	struct closed *closed;
+	const char *exact_name; /* set where letter case decides */
 	const struct evs_holders *holders;
 };
 
@@ -99,6 +100,8 @@ static int read_vendor_alias(const struct evs_reader *in, const struct evs_vendo
 	alias->per_pkg = strchr(event->strings[EVS_VARIANT_FLAGS], EVS_FLAG_LETTER_PER_PKG);
 	if (*scale_unit)
 		alias->unit = evs_parse_double(scale_unit, &alias->scale);
+	if (alias->unit)
+		alias->unit = evs_skip_spaces(alias->unit);
 
 	int error = evs_parse_terms(in->arena, alias->text, &alias->terms, NULL);
 
@@ -123,7 +126,8 @@ static const struct evs_holders *find_kept(struct evs_machine *machine, const st
 		atomic_load_explicit(bucket_of(machine, name), memory_order_acquire);
 
 	while (kept && (kept->scope != scope ||
-			(strcmp(kept->name, name) != 0 && evs_casecmp(kept->name, name))))
+			(strcmp(kept->name, name) != 0 &&
+			 (kept->needs_exact_case || evs_casecmp(kept->name, name)))))
 		kept = kept->next;
 	/* An answer that had to leave out a PMU lapses once that PMU has been read. */
 	return kept && kept->unsearched && atomic_load(&kept->unsearched->has_event_names) ? NULL
@@ -168,7 +172,8 @@ static int load_holders(const struct evs_reader *in, void *subject)
 		alias->has_parameters = strchr(alias->text, '?');
 	}
 	made->scope = search->scope;
-	made->name = made->aliases[0].name;
+	made->name = search->exact_name ? search->exact_name : made->aliases[0].name;
+	made->needs_exact_case = search->exact_name;
 	made->unsearched = search->closed ? search->closed->pmu : NULL;
 	made->next = atomic_load_explicit(bucket, memory_order_relaxed);
 	atomic_store_explicit(bucket, made, memory_order_release);
@@ -194,10 +199,23 @@ static int search_pmu(struct search *search, struct evs_pmu *pmu, struct evspec_
 	if (error)
 		return error;
 
-	size_t found = evs_names_find_any_case(&pmu->event_names, search->name);
+	const struct evs_names *files = &pmu->event_names;
+	size_t found = evs_names_find_any_case(files, search->name);
 
-	if (found != EVSPEC_NONE && !evs_is_alias_property(pmu->event_names.names[found]))
-		source.file = pmu->event_names.names[found];
+	if (found != EVSPEC_NONE && found + 1 < files->count &&
+	    !evs_casecmp(files->names[found + 1], search->name)) {
+		size_t exact = evs_names_find(files, search->name);
+
+		if (exact == EVSPEC_NONE)
+			return evspec_diag_new(
+				diag, EVSPEC_E_CONFLICT, NULL, EVS_NO_SPAN,
+				"%s has both '%s' and '%s'; write the one that you mean", pmu->name,
+				files->names[found], files->names[found + 1]);
+		found = exact;
+		search->exact_name = files->names[exact];
+	}
+	if (found != EVSPEC_NONE && !evs_is_alias_property(files->names[found]))
+		source.file = files->names[found];
 	else
 		error = evs_vendor_find(pmu, search->name, &source.vendor, diag);
 	if (error || (!source.file && !source.vendor.name))

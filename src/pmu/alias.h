@@ -26,6 +26,7 @@ struct evs_holders {
 	const struct evs_pmu *scope; /* NULL: every PMU was searched */
 	const char *name;
 	struct evs_pmu *unsearched; /* one whose events/ is closed to us, or NULL */
+	bool needs_exact_case;	    /* a PMU has another name that differs only in letter case */
 	/* The resolver has found that `name`, spelled just so, matches no PMU. */
 	atomic_bool names_no_pmu;
 	size_t count;

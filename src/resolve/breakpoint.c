@@ -18,9 +18,10 @@ static int parse_access(struct evs_resolver *r, struct evspec_word word, uint32_
 		uint32_t bit = place ? 1U << (strlen(ACCESS_LETTERS) - strlen(place)) : 0;
 
 		if (!bit || (*access & bit)) {
-			int error = evs_fail(r, EVSPEC_E_BAD_VALUE, word.span,
-					     "a breakpoint's access is r, w, rw or x, not '%s'",
-					     word.text);
+			int error = evs_fail(
+				r, EVSPEC_E_BAD_VALUE, word.span,
+				"a breakpoint's access is made of r, w and x, each once, not '%s'",
+				word.text);
 
 			evspec_diag_set_hint(r->diag, "modifiers follow a second colon, as in "
 						      "mem:0x1000:w:u");

@@ -299,11 +299,12 @@ int evs_builtin_apply(struct evs_resolver *r, const struct evs_builtin *builtin,
 		      const struct evspec_term *term, enum evspec_origin origin,
 		      struct evspec_event *event)
 {
-	bool is_switch = builtin->kind == EVS_SWITCH || builtin->kind == EVS_NEGATED_SWITCH;
+	bool may_be_bare = builtin->kind == EVS_SWITCH || builtin->kind == EVS_NEGATED_SWITCH ||
+			   builtin->kind == EVS_CONFIG_WORD;
 	uint64_t value = 1;
 	int error = 0;
 
-	if (!is_switch && (!term->value.text || !*term->value.text))
+	if (!may_be_bare && (!term->value.text || !*term->value.text))
 		return refuse_missing(r, term);
 	switch (builtin->kind) {
 	case EVS_NUMBER:
@@ -311,6 +312,9 @@ int evs_builtin_apply(struct evs_resolver *r, const struct evs_builtin *builtin,
 	case EVS_NEGATED_SWITCH:
 		if (term->value.text)
 			error = evs_term_number(r, term, builtin->max, &value);
+		if (!error && !value && builtin->target == EVSPEC_FIELD_FREQ)
+			return evs_fail(r, EVSPEC_E_BAD_VALUE, term->value.span,
+					"a frequency of 0 would never sample");
 		value ^= builtin->kind == EVS_NEGATED_SWITCH;
 		break;
 	case EVS_AUX_ACTION:
@@ -347,7 +351,7 @@ static void describe_choices(struct evs_buffer *terms, const char *key,
 
 void evs_builtin_describe(const struct evs_attr *attr, struct evs_buffer *terms)
 {
-	if (attr->sample_period || attr->freq)
+	if (attr->sample_period)
 		evs_buffer_printf(terms, ",%s=%" PRIu64, attr->freq ? "freq" : "period",
 				  attr->sample_period);
 	if (attr->sample_max_stack)

@@ -51,7 +51,8 @@ static int add_pmu(struct evs_resolver *r, struct wish *wish, struct evspec_word
 				 name.text);
 		for (size_t i = 0; i < machine->pmu_count; i++)
 			evspec_diag_offer(r->diag, name.text, machine->pmus[i].name);
-		evspec_diag_set_hint(r->diag, "'cpu' takes a number, a range or a PMU's name");
+		evspec_diag_set_hint(r->diag,
+				     "'cpu' takes a number, a range or the name of one PMU");
 		return error;
 	}
 	if (!wish->has_pmu)
@@ -128,6 +129,22 @@ static int narrow_parts(struct evs_resolver *r, const struct wish *wish, struct 
 	return kept.count || !first ? 0 : refuse_empty(r, wish, first, cpus);
 }
 
+/* The kernel empties a PMU's list when all its CPUs go offline. */
+static int drop_offline_parts(struct evs_resolver *r, struct evs_chain *parts)
+{
+	const struct evspec_event *first = parts->first;
+	struct evs_chain kept = { 0 };
+
+	for (struct evspec_event *part; (part = evs_chain_take(parts));)
+		if (!part->cpus || part->cpus->count)
+			evs_chain_add(&kept, part);
+	*parts = kept;
+	if (kept.count || !first)
+		return 0;
+	return evs_fail(r, EVSPEC_E_NO_CPUS, first->span, "no CPU of %s is online",
+			first->pmu->name);
+}
+
 int evs_narrow_cpus(struct evs_resolver *r, const struct evspec_term *terms,
 		    struct evs_chain *parts)
 {
@@ -143,5 +160,5 @@ int evs_narrow_cpus(struct evs_resolver *r, const struct evspec_term *terms,
 		if (error)
 			return error;
 	}
-	return wish.span.end ? narrow_parts(r, &wish, parts) : 0;
+	return wish.span.end ? narrow_parts(r, &wish, parts) : drop_offline_parts(r, parts);
 }

@@ -24,7 +24,7 @@ int evs_warn_of_some_cores(struct evs_resolver *r, const struct evspec_node *nod
 int evs_resolve_tracepoints(struct evs_resolver *r, const struct evspec_node *node,
 			    struct evs_chain *parts);
 int evs_unknown_tracepoint(struct evs_resolver *r, const struct evspec_node *node);
-/* Offers each tracepoint whose own name is `word`, from any subsystem. */
+/* Offers each tracepoint whose own name is `word`, and the whole subsystem of that name. */
 void evs_offer_tracepoints(struct evs_resolver *r, const char *word);
 
 /* breakpoint.c */

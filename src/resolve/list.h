@@ -18,6 +18,7 @@ struct evspec_event {
 	struct evs_attr attr;
 	struct evs_fields fields;
 	unsigned char kind;
+	bool is_generic;
 	uint32_t flags;
 	uint32_t leader;
 	uint32_t first_part; /* until the list is finished, the serial number of its count */

@@ -107,10 +107,10 @@ int evs_warn_of_some_cores(struct evs_resolver *r, const struct evspec_node *nod
 			   const struct evs_chain *parts)
 {
 	const struct evspec_event *on_core = NULL;
-	size_t covered = 0;
+	size_t covered = 0, online = 0;
 
 	for (const struct evspec_event *part = parts->first; part; part = part->next) {
-		if (part->kind == EVSPEC_KIND_HARDWARE) {
+		if (part->kind == EVSPEC_KIND_HARDWARE && (!part->cpus || part->cpus->count)) {
 			on_core = part;
 			covered++;
 		}
@@ -120,10 +120,17 @@ int evs_warn_of_some_cores(struct evs_resolver *r, const struct evspec_node *nod
 
 	if (error || !on_core || covered >= r->machine->core_count)
 		return error;
+	for (size_t i = 0; i < r->machine->core_count; i++) {
+		struct evs_pmu *core = r->machine->cores[i];
+
+		online += evs_pmu_need_basics(core, NULL) || !core->cpus || core->cpus->count;
+	}
+	if (covered >= online)
+		return 0;
 	return evs_note(r, EVSPEC_W_SOME_CORES, node->span,
 			"this counts on %zu of the %zu core types (%s), and not while a task runs "
 			"on another",
-			covered, r->machine->core_count,
+			covered, online,
 			on_core->pmu ? on_core->pmu->name : "which one is up to the kernel");
 }
 

@@ -88,6 +88,7 @@ static int resolve_text(struct evs_resolver *r, const char *text)
 	if (error)
 		return error;
 	r->source = list->text_count;
+	r->notes_before_text = list->note_count;
 	r->text = list->texts[list->text_count++] = evs_arena_strdup(&list->arena, text);
 	if (!r->text)
 		return evs_no_memory(r->diag);
@@ -189,7 +190,10 @@ static int encode_only_event(const struct evspec_list *list, struct perf_event_a
 		error = evspec_diag_new(diag, EVSPEC_E_MANY_EVENTS, event->text, whole,
 					"this gives %zu events, but only one can be used here",
 					list->count);
-		if (event->pmu && list->events[1]->span.start == event->span.start)
+		if (event->flags & EVSPEC_FLAG_ADDED)
+			evspec_diag_set_hint(diag, "a topdown metric counts only behind 'slots'; "
+						   "with :X it comes alone");
+		else if (event->pmu && list->events[1]->span.start == event->span.start)
 			evspec_diag_set_hint(diag, "name one PMU, as in %s/.../", event->pmu->name);
 		return error;
 	}

@@ -10,8 +10,14 @@ int evs_note(struct evs_resolver *r, enum evspec_code code, struct evspec_span s
 	size_t alike = 0;
 	va_list args;
 
-	for (size_t i = 0; i < list->note_count; i++)
-		alike += list->notes[i]->code == code;
+	for (size_t i = 0; i < list->note_count; i++) {
+		const struct evspec_diag *note = list->notes[i];
+
+		if (note->code == code && note->span.start == span.start &&
+		    i >= r->notes_before_text)
+			return 0;
+		alike += note->code == code;
+	}
 	if (alike >= MAX_NOTES_OF_A_CODE)
 		return 0;
 

@@ -21,6 +21,7 @@ struct evs_resolver {
 	size_t source;
 	const char *text;
 	bool text_has_spaces;
+	size_t notes_before_text;
 	size_t event_count;
 	uint32_t count_serial;
 	struct evs_group *first_group, *last_group;
@@ -34,7 +35,7 @@ struct evs_resolver {
 /* Reports an error in the text that is being resolved, and returns its errno. */
 #define evs_fail(r, code, span, ...) evspec_diag_new((r)->diag, code, (r)->text, span, __VA_ARGS__)
 
-/* Adds a note to the list, unless it has a few with that code already. */
+/* Adds a note to the list, unless it has that one, or a few with its code, already. */
 int evs_note(struct evs_resolver *r, enum evspec_code code, struct evspec_span span,
 	     const char *format, ...) EVSPEC_PRINTF(4, 5);
 

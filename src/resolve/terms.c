@@ -37,10 +37,11 @@ static int write_bits(const struct layer *layer, struct evspec_step step)
 	return 0;
 }
 
-/* What makes a tracepoint or a tool event the one that its name says is not for terms to change. */
+/* What makes an event the one that its head names is not for terms to change. */
 static bool is_word_fixed(const struct evspec_event *event, unsigned int word)
 {
-	return event->kind == EVSPEC_KIND_TOOL || (event->tracepoint && !word) ||
+	return event->kind == EVSPEC_KIND_TOOL ||
+	       ((event->tracepoint || event->is_generic) && !word) ||
 	       (event->attr.bp_type && (word == 1 || word == 2));
 }
 
@@ -58,7 +59,12 @@ static int apply_whole_word(const struct layer *layer, const struct evs_bound_te
 		return evs_fail(layer->r, EVSPEC_E_CONFLICT, bound->term->span,
 				"'%s' would make this another event than the one named", step.term);
 
-	int error = evs_term_number(layer->r, bound->term, UINT64_MAX, &step.value);
+	/* As in perf, a config word with no value is 1. */
+	step.value = 1;
+
+	int error = bound->term->value.text
+			    ? evs_term_number(layer->r, bound->term, UINT64_MAX, &step.value)
+			    : 0;
 
 	return error ? error : write_bits(layer, step);
 }
@@ -115,9 +121,10 @@ static int refuse_erasure(struct evs_resolver *r, const struct evs_bound_term *e
 			     "'%s' would erase bits that '%s' set", later->format->name,
 			     earlier->format->name);
 
-	evspec_diag_set_hint(r->diag, "%s is %s and %s is %s; put the wider one first",
-			     later->format->name, later->format->text, earlier->format->name,
-			     earlier->format->text);
+	evspec_diag_set_hint(
+		r->diag, "%s is %s and %s is %s; drop one, or make them agree on the shared bits",
+		later->format->name, later->format->text, earlier->format->name,
+		earlier->format->text);
 	return error;
 }
 
@@ -232,6 +239,11 @@ static int expand_alias(struct evs_resolver *r, const struct evs_binding *user,
 	if (!error && own.lacking)
 		error = evs_fail(r, EVSPEC_E_UNKNOWN_TERM, user->event.span,
 				 "the PMU has no term '%s'", own.lacking->key.text);
+	for (size_t i = 0; !error && i < own.count; i++)
+		if (own.terms[i].meaning == EVS_MEANS_BUILTIN &&
+		    own.terms[i].builtin->kind == EVS_CPU)
+			error = evs_fail(r, EVSPEC_E_CONFLICT, user->event.span,
+					 "an alias cannot choose CPUs");
 	error = error ? error : apply_layer(&(struct layer){ r, &own, event, EVSPEC_ORIGIN_ALIAS });
 	if (error)
 		return blame_alias(r, user, error);
@@ -270,23 +282,16 @@ static int apply_defaults(struct evs_resolver *r, struct evs_pmu *pmu, struct ev
 		     : apply_layer(&(struct layer){ r, &defaults, event, EVSPEC_ORIGIN_DEFAULT });
 }
 
-/* With several core PMUs, the kernel finds the one that is meant in the upper half of `config`. */
-static void aim_at_core(const struct evs_resolver *r, struct evspec_event *event)
-{
-	uint32_t type = event->attr.type;
-
-	if (event->pmu && (type == EVS_TYPE_HARDWARE || type == EVS_TYPE_HW_CACHE) &&
-	    r->machine->core_count > 1 && !(event->attr.config >> EVS_PMU_TYPE_SHIFT))
-		event->attr.config |= (uint64_t)event->pmu->type << EVS_PMU_TYPE_SHIFT;
-}
-
 int evs_apply_generic(struct evs_resolver *r, const struct evs_generic *generic,
 		      struct evspec_span span, struct evspec_event *event)
 {
+	event->is_generic = true;
 	event->attr.type = generic->type;
 	event->attr.config = generic->config;
-	aim_at_core(r, event);
-	if (!generic->says_l2 || (event->pmu && event->pmu != r->machine->cores[0]))
+	/* With several core PMUs, the kernel finds the one that is meant in the upper half. */
+	if (event->pmu && r->machine->core_count > 1)
+		event->attr.config |= (uint64_t)event->pmu->type << EVS_PMU_TYPE_SHIFT;
+	if (!generic->says_l2)
 		return 0;
 	return evs_note(r, EVSPEC_N_LAST_LEVEL, span,
 			"as in perf, 'L2' means the last-level cache, whatever its level");
@@ -303,11 +308,8 @@ static int apply_generic_term(struct evs_resolver *r, struct evs_binding *bindin
 	int error = evs_machine_need_cores(r->machine, r->diag);
 
 	error = error ? error : evs_apply_generic(r, &binding->generic, binding->event.span, event);
-	error = error ? error
-		      : apply_layer(&(struct layer){ r, binding, event, EVSPEC_ORIGIN_SPEC });
-	if (!error)
-		aim_at_core(r, event);
-	return error;
+	return error ? error
+		     : apply_layer(&(struct layer){ r, binding, event, EVSPEC_ORIGIN_SPEC });
 }
 
 int evs_apply_terms(struct evs_resolver *r, struct evs_binding *binding, struct evspec_event *event)
@@ -357,7 +359,6 @@ int evs_apply_builtin_terms(struct evs_resolver *r, const struct evspec_term *te
 		return evs_unknown_builtin(r, binding.lacking, parts->first);
 	for (struct evspec_event *event = parts->first; !error && event; event = event->next) {
 		error = apply_layer(&(struct layer){ r, &binding, event, EVSPEC_ORIGIN_SPEC });
-		aim_at_core(r, event);
 		if (event == parts->first && event->next)
 			drop_replaced_terms(&binding);
 		/* These terms add up, so the last alone would not do. */

@@ -44,13 +44,16 @@ static int role_of_code(const struct evspec_event *event)
 }
 
 /* A metric is a share of its leader's count, so the two must count the same levels and CPUs. */
+static bool have_same_levels(const struct evs_attr *a, const struct evs_attr *b)
+{
+	return a->exclude_user == b->exclude_user && a->exclude_kernel == b->exclude_kernel &&
+	       a->exclude_hv == b->exclude_hv && a->exclude_guest == b->exclude_guest &&
+	       a->exclude_host == b->exclude_host;
+}
+
 static bool count_alike(const struct evspec_event *a, const struct evspec_event *b)
 {
-	const struct evs_attr *x = &a->attr, *y = &b->attr;
-
-	return a->pmu == b->pmu && x->exclude_user == y->exclude_user &&
-	       x->exclude_kernel == y->exclude_kernel && x->exclude_hv == y->exclude_hv &&
-	       x->exclude_guest == y->exclude_guest && x->exclude_host == y->exclude_host &&
+	return a->pmu == b->pmu && have_same_levels(&a->attr, &b->attr) &&
 	       (a->cpus == b->cpus ||
 		(a->cpus && b->cpus && !strcmp(a->cpus->text, b->cpus->text)));
 }
@@ -93,6 +96,7 @@ static int make_slots(struct evs_resolver *r, const struct evs_alias *alias,
 
 	r->text = metric->text;
 	r->source = metric->source;
+	r->notes_before_text = r->list->note_count;
 
 	int error = evs_event_new(r, metric->span, members, &slots);
 
@@ -122,6 +126,22 @@ static int make_slots(struct evs_resolver *r, const struct evs_alias *alias,
 		"topdown metrics count only in a group that 'slots' leads, so it was added");
 }
 
+static int check_levels(struct evs_resolver *r, const struct evspec_event *slots)
+{
+	for (const struct evspec_event *event = slots->next; event; event = event->next) {
+		if (role_of_code(event) >= METRIC_COUNT ||
+		    have_same_levels(&slots->attr, &event->attr))
+			continue;
+		evspec_diag_new(
+			r->diag, EVSPEC_E_CONFLICT, event->text, event->span,
+			"a topdown metric counts the levels that its group's 'slots' counts, and "
+			"this one asks for others");
+		evspec_diag_set_hint(r->diag, "put the modifiers on the whole group");
+		return -EINVAL;
+	}
+	return 0;
+}
+
 int evs_topdown_arrange(struct evs_resolver *r, struct evs_group *group)
 {
 	struct evspec_event *metric = NULL, *slots = NULL, *event;
@@ -148,5 +168,5 @@ int evs_topdown_arrange(struct evs_resolver *r, struct evs_group *group)
 	while ((event = evs_chain_take(&rest)))
 		evs_chain_add(&arranged, event);
 	group->members = arranged;
-	return error;
+	return error ? error : check_levels(r, arranged.first);
 }

@@ -72,6 +72,8 @@ void evs_offer_tracepoints(struct evs_resolver *r, const char *word)
 							      tracefs.subsystems.names[i],
 							      entries->names[found]);
 
+		if (!evs_casecmp(tracefs.subsystems.names[i], word))
+			name = evs_arena_printf(&r->scratch, "%s:*", tracefs.subsystems.names[i]);
 		if (name)
 			evs_diag_suggest(r->diag, name, 0);
 	}
@@ -94,6 +96,9 @@ static int refuse_subsystem(struct evs_resolver *r, const struct evspec_node *no
 	offer_entries(r, &r->tracefs.subsystems, subsystem);
 	if (!evspec_diag_suggestion(*r->diag, 0))
 		evs_offer_tracepoints(r, node->second.text);
+	/* "cycels:U" has two slips, and no reading of it works. */
+	if (!evspec_diag_suggestion(*r->diag, 0))
+		evs_offer_generics(r, subsystem);
 	evspec_diag_set_hint(r->diag, "%s",
 			     strcmp(subsystem, "mem") != 0
 				     ? "'evsel-tool list tracepoint' shows those of this kernel"

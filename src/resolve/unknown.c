@@ -16,6 +16,8 @@
 	"no vendor tables are loaded; for the CPU vendor's names, run 'make tables install'\n"     \
 	"in the source tree, or 'evsel-tool tables LINUX/tools/perf/pmu-events/arch'"
 
+#define LIST_HINT "a comma starts another term; quote a list, as in cpu='0,2'"
+
 struct offer {
 	struct evspec_diag **diag;
 	const char *word;
@@ -150,6 +152,20 @@ static int check_vendor_name(struct evs_resolver *r, struct evspec_word word)
 		word.text, pmu);
 }
 
+static void offer_raw(struct evs_resolver *r, const char *name)
+{
+	const char *lower = evs_arena_printf(&r->scratch, "r%s", name + 1);
+	uint64_t config;
+
+	if (lower && evs_parse_raw(lower, &config) == EVS_RAW)
+		evs_diag_suggest(r->diag, lower, 0);
+}
+
+void evs_offer_generics(struct evs_resolver *r, const char *word)
+{
+	evspec_generic_walk(offer_generic, &(struct offer){ r->diag, word, false });
+}
+
 /* Whether what stands before the slashes can only have been meant as a PMU. */
 static bool is_meant_as_pmu(const struct evspec_node *node)
 {
@@ -188,7 +204,7 @@ int evs_unknown_event(struct evs_resolver *r, const struct evspec_node *node)
 			 as_pmu && evs_is_pattern(name) ? "matches" : "named", name);
 	if (!r->diag)
 		return error;
-	evspec_generic_walk(offer_generic, &(struct offer){ r->diag, name, false });
+	evs_offer_generics(r, name);
 	offer_machine(r, node, !as_pmu || !node->terms, &families);
 	if (as_pmu) {
 		evspec_diag_set_hint(r->diag, "the PMUs here are: %s",
@@ -196,6 +212,8 @@ int evs_unknown_event(struct evs_resolver *r, const struct evspec_node *node)
 		return error;
 	}
 	evs_offer_tracepoints(r, name);
+	if (*name == 'R')
+		offer_raw(r, name);
 
 	bool has_cores = !evs_machine_need_cores(machine, NULL) && machine->core_count;
 	const char *tables = tables_hint(r, has_cores		 ? machine->cores[0]
@@ -238,6 +256,52 @@ static int refuse_term(struct evs_resolver *r, const struct evspec_term *term,
 			word.text, text);
 }
 
+/* Sets a hint, and returns true, if the word means something, but not where it stands. */
+static bool hint_at_misuse(struct evs_resolver *r, const struct evspec_term *term,
+			   struct evspec_word word, struct evs_pmu *pmu)
+{
+	bool is_value = word.text == term->value.text;
+	struct evs_generic generic;
+	bool is_generic =
+		evs_generic_find(word.text, true, &generic) && evs_generic_is_on_core(&generic);
+	const struct evs_holders *holders;
+	uint64_t number;
+
+	if (!evs_alias_find(r->machine, pmu, word.text, &holders, NULL) && holders)
+		evspec_diag_set_hint(r->diag, "'%s' is an event, and takes no value", word.text);
+	else if (is_generic && pmu->is_core)
+		evspec_diag_set_hint(r->diag, "a generic name stands alone: write %s/%s/",
+				     pmu->name, word.text);
+	else if (generic.fault)
+		evspec_diag_set_hint(r->diag, "%s", generic.fault);
+	else if (!evs_alias_find(r->machine, NULL, word.text, &holders, NULL) && holders)
+		evspec_diag_set_hint(r->diag, "'%s' is an event of %s", word.text,
+				     holders->aliases[0].pmu->name);
+	else if (is_value && !evs_parse_digits(word.text, 16, &number))
+		evspec_diag_set_hint(r->diag, "hexadecimal numbers start with 0x: write 0x%s",
+				     word.text);
+	else if (evs_is_digit(*word.text))
+		evspec_diag_set_hint(r->diag, LIST_HINT);
+	else
+		return false;
+	return true;
+}
+
+/* `formats` lists the PMU's, or is NULL where only an event could stand. */
+static void hint_at_choices(struct evs_resolver *r, struct evs_pmu *pmu, const char *formats,
+			    bool may_be_event)
+{
+	const char *tables = may_be_event ? tables_hint(r, pmu) : NULL;
+
+	if (!formats)
+		evspec_diag_set_hint(r->diag, "%s",
+				     tables ? tables : "'evsel-tool list' shows the events");
+	else
+		evspec_diag_set_hint(r->diag, "the terms of %s are: %s%sthe built-in ones%s%s",
+				     pmu->name, formats, *formats ? ", and " : "",
+				     tables ? "\n" : "", tables ? tables : "");
+}
+
 int evs_unknown_term(struct evs_resolver *r, const struct evspec_term *term,
 		     struct evs_pmu *const *pmus, size_t count)
 {
@@ -247,8 +311,6 @@ int evs_unknown_term(struct evs_resolver *r, const struct evspec_term *term,
 	struct evspec_word word = names_event ? term->value : term->key;
 	char text[LIST_BYTES];
 	struct evs_buffer formats = evs_buffer_in(text, sizeof(text));
-	const struct evs_holders *elsewhere;
-	uint64_t number;
 	int error = refuse_term(r, term, word, pmus, count);
 
 	for (size_t i = 0; r->diag && i < count; i++) {
@@ -265,22 +327,8 @@ int evs_unknown_term(struct evs_resolver *r, const struct evspec_term *term,
 	if (!names_event)
 		evs_builtin_offer(r->diag, word.text);
 
-	const char *tables = may_be_event && r->diag ? tables_hint(r, pmus[0]) : NULL;
-
-	if (may_be_event && !evs_alias_find(r->machine, NULL, word.text, &elsewhere, NULL) &&
-	    elsewhere)
-		evspec_diag_set_hint(r->diag, "'%s' is an event of %s", word.text,
-				     elsewhere->aliases[0].pmu->name);
-	else if (names_event && !evs_parse_digits(word.text, 16, &number))
-		evspec_diag_set_hint(r->diag, "hexadecimal numbers start with 0x: write 0x%s",
-				     word.text);
-	else if (names_event)
-		evspec_diag_set_hint(r->diag, "%s",
-				     tables ? tables : "'evsel-tool list' shows the events");
-	else
-		evspec_diag_set_hint(r->diag, "the terms of %s are: %s%sthe built-in ones%s%s",
-				     pmus[0]->name, text, formats.length ? ", and " : "",
-				     tables ? "\n" : "", tables ? tables : "");
+	if (r->diag && !hint_at_misuse(r, term, word, pmus[0]))
+		hint_at_choices(r, pmus[0], names_event ? NULL : text, may_be_event);
 	return error;
 }
 
@@ -310,7 +358,11 @@ int evs_unknown_builtin(struct evs_resolver *r, const struct evspec_term *term,
 	int error = evs_fail(r, EVSPEC_E_UNKNOWN_TERM, term->key.span, "no term named '%s'", key);
 
 	evs_builtin_offer(r->diag, key);
-	evspec_diag_set_hint(r->diag, "this event takes only the built-in terms, such as period, "
-				      "freq, name and call-graph");
+	if (evs_is_digit(*key))
+		evspec_diag_set_hint(r->diag, LIST_HINT);
+	else
+		evspec_diag_set_hint(r->diag,
+				     "this event takes only the built-in terms, such as period, "
+				     "freq, name and call-graph");
 	return error;
 }

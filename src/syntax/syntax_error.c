@@ -123,7 +123,10 @@ static void fail_in_events(struct evs_parser *p, char first)
 {
 	int kind = p->current.kind, before = p->previous.kind;
 
-	if (kind == TOK_YYEOF)
+	if (before == ':' && (kind == TOK_YYEOF || kind == ',' || kind == '}'))
+		fail(p, EVSPEC_E_SYNTAX, p->previous.span, "modifiers must follow this ':'",
+		     "remove the colon, or add letters such as u");
+	else if (kind == TOK_YYEOF)
 		fail_at_end(p);
 	else if (kind == '{' && is_open(p, p->braces))
 		fail_unexpected(p, "groups do not nest; close the first with '}'");

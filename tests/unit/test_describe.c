@@ -19,7 +19,9 @@ static int keep_type(const struct evspec_pmu_info *pmu, void *user)
 {
 	struct types *types = user;
 
-	if (!pmu->problem && types->count < COUNT(types->of))
+	/* No spec gives an event on a PMU whose CPUs are all offline. */
+	if (!pmu->problem && (!pmu->cpus || evspec_cpus_count(pmu->cpus)) &&
+	    types->count < COUNT(types->of))
 		types->of[types->count++] = pmu->type;
 	return 0;
 }
@@ -61,7 +63,7 @@ static struct evs_attr random_attr(const struct types *types, uint64_t *state)
 	attr.exclude_hv = levels < 7 && levels & 4;
 	attr.exclude_host = sides == 0;
 	attr.exclude_guest = sides == 1;
-	attr.freq = rare & 1;
+	attr.freq = attr.sample_period && rare & 1;
 	attr.inherit = rare >> 1 & 1;
 	attr.pinned = rare >> 2 & 1;
 	attr.exclusive = rare >> 3 & 1;

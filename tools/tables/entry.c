@@ -212,8 +212,8 @@ static void put_extra_register(struct encoder *encoder)
 			return;
 		}
 	}
-	if (index && value)
-		put_unknown(encoder, "MSRIndex");
+	if (value)
+		put_unknown(encoder, index ? "MSRIndex" : "MSRValue");
 }
 
 static void put_code(struct encoder *encoder)
