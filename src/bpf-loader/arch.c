@@ -13,6 +13,7 @@ static const char *const x86_other_names[] = {
 
 const struct evs_arch evs_arch_x86_64 = {
 	.target_macro = "__TARGET_ARCH_x86",
+	.libc_macro = "__x86_64__",
 	.triplet = "x86_64-linux-gnu",
 	.syscall_prefix = "__x64_sys_",
 	.registers = x86_registers,

@@ -7,7 +7,8 @@
 /* Registers are numbered by their place in struct pt_regs, in words of 8 bytes. */
 struct evs_arch {
 	const char *target_macro; /* what <bpf/bpf_tracing.h> tests; NULL if we know none */
-	const char *triplet;	  /* Debian's name, as in /usr/include/TRIPLET */
+	const char *libc_macro; /* without it, libc's headers describe a 32-bit machine; or NULL */
+	const char *triplet;	/* Debian's name, as in /usr/include/TRIPLET */
 	const char *syscall_prefix;
 	const char *const *registers; /* ends with NULL; NULL if sections take no arguments here */
 	const char *const *other_names; /* of the same registers; may be NULL */

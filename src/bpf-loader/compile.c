@@ -2,6 +2,7 @@
  * left behind. */
 #include "arch.h"
 #include "loader.h"
+#include "search.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MAX_OWN_ARGUMENTS 24
+#define MAX_OWN_ARGUMENTS 32
 #define MAX_MESSAGE_BYTES (16 << 20)
 
 /* The compiler gets them as its descriptors 1 to 4. */
@@ -43,7 +44,6 @@ struct compilation {
 struct words {
 	char version[48];
 	char cpus[32];
-	char target[48];
 	char include[64];
 	char source[PATH_MAX + 2];
 };
@@ -56,6 +56,15 @@ static unsigned int kernel_version_code(void)
 	if (!uname(&system))
 		sscanf(system.release, "%u.%u.%u", &major, &minor, &patch);
 	return major << 16 | minor << 8 | (patch > 255 ? 255 : patch);
+}
+
+static const char **add_macro(const char **argv, const char *name)
+{
+	if (name) {
+		*argv++ = "-D";
+		*argv++ = name;
+	}
+	return argv;
 }
 
 static const char **add_own_arguments(const struct compilation *job, struct words *words,
@@ -72,10 +81,8 @@ static const char **add_own_arguments(const struct compilation *job, struct word
 	*argv++ = words->version;
 	snprintf(words->cpus, sizeof(words->cpus), "-D__NR_CPUS__=%d", libbpf_num_possible_cpus());
 	*argv++ = words->cpus;
-	if (arch->target_macro) {
-		snprintf(words->target, sizeof(words->target), "-D%s", arch->target_macro);
-		*argv++ = words->target;
-	}
+	argv = add_macro(argv, arch->target_macro);
+	argv = add_macro(argv, arch->libc_macro);
 	/* Debian keeps <asm/types.h> here, where clang does not look when it builds for BPF. */
 	snprintf(words->include, sizeof(words->include), "/usr/include/%s", arch->triplet);
 	*argv++ = "-idirafter";
@@ -85,6 +92,8 @@ static const char **add_own_arguments(const struct compilation *job, struct word
 		*argv++ = "/proc/self/fd/3";
 		*argv++ = "-idirafter";
 		*argv++ = HEADER_FOLDER;
+		/* Newer kernels embed a struct by its tag alone. Plain C drops such a member. */
+		*argv++ = "-fms-extensions";
 	}
 	return argv;
 }
@@ -194,7 +203,7 @@ static int open_channels(struct compilation *job, struct evspec_diag **diag)
 		if (job->channels[i] < 0)
 			return evs_bpf_fail_errno(diag, error, "start the compiler");
 	}
-	if (write(job->channels[OVERLAY], overlay, strlen(overlay)) < 0)
+	if (TEMP_FAILURE_RETRY(write(job->channels[OVERLAY], overlay, strlen(overlay))) < 0)
 		return evs_bpf_fail_errno(diag, errno, "start the compiler");
 	return 0;
 }
@@ -252,7 +261,7 @@ int evs_compile(struct evspec_bpf *bpf, const struct evs_object *object, char **
 		return evs_object_fail(object, object->spec->path_span, diag,
 				       EVSPEC_E_OBJECT_REFUSED,
 				       "this program does not compile C: give it a .o file");
-	if (!evs_bpf_search_program(name, bpf->opts.environment, job.compiler))
+	if (!evs_search_program(name, bpf->opts.environment, job.compiler))
 		return no_compiler(name, "it is in no folder of PATH", diag);
 
 	int error = compile(bpf, &job, diag);

@@ -59,7 +59,7 @@ int evs_gate_new(struct evs_gate **result, struct evspec_diag **diag)
 	if (!gate)
 		return evs_bpf_no_memory(diag);
 	*gate = (struct evs_gate){ .control_map = -1, .seed_map = -1, .task_map = -1 };
-	gate->knows_cgroups = !access("/proc/self/cgroup", F_OK);
+	gate->knows_cgroups = !access("/proc/self/cgroup", F_OK) || errno != ENOENT;
 	for (size_t i = 0; i < EVS_HOOK_COUNT; i++)
 		gate->hooks[i] = -1;
 

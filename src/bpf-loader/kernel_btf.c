@@ -15,7 +15,7 @@
 
 bool evs_kernel_has_btf(void)
 {
-	return !access(VMLINUX, F_OK);
+	return !access(VMLINUX, F_OK) || errno != ENOENT;
 }
 
 int evs_kernel_lacks_btf(const char *need, struct evspec_diag **diag)

@@ -20,20 +20,26 @@ static const char valid_terms[] = "valid terms:\n"
 struct slots {
 	uint32_t count;
 	uint32_t width; /* 0 if they are no numbers */
+	bool is_boolean;
 };
+
+static bool is_boolean(const struct btf_type *type)
+{
+	return type && btf_is_int(type) && (btf_int_encoding(type) & BTF_INT_BOOL);
+}
 
 static struct slots slots_of(const struct evspec_bpf_map *map)
 {
+	const struct btf_type *type =
+		map->value_type ? evs_plain_type(map->btf, map->value_type) : NULL;
+
 	if (!map->variable_size)
-		return (struct slots){ map->max_entries, map->value_size };
-
-	const struct btf_type *type = evs_plain_type(map->btf, map->value_type);
-
-	if (btf_is_array(type))
+		return (struct slots){ map->max_entries, map->value_size, is_boolean(type) };
+	if (type && btf_is_array(type))
 		type = evs_plain_type(map->btf, btf_array(type)->type);
-	if ((!btf_is_int(type) && !btf_is_any_enum(type)) || !type->size)
-		return (struct slots){ 1, 0 };
-	return (struct slots){ map->variable_size / type->size, type->size };
+	if (!type || (!btf_is_int(type) && !btf_is_any_enum(type)) || !type->size)
+		return (struct slots){ .count = 1 };
+	return (struct slots){ map->variable_size / type->size, type->size, is_boolean(type) };
 }
 
 static int unknown_map(const struct evs_object *object, const struct evspec_map_term *term,
@@ -77,7 +83,8 @@ static int check_kind(const struct evs_object *object, const struct evspec_map_t
 static int check_numbers(const struct evs_object *object, const struct evspec_map_term *term,
 			 struct slots slots, struct evspec_diag **diag)
 {
-	uint64_t largest = UINT64_MAX >> (WORD_BITS - 8 * slots.width);
+	/* Compiled code may test only the lowest bit of a bool, so that 2 would be false. */
+	uint64_t largest = slots.is_boolean ? 1 : UINT64_MAX >> (WORD_BITS - 8 * slots.width);
 
 	for (size_t i = 0; i < term->range_count; i++)
 		if (term->ranges[i].last >= slots.count)

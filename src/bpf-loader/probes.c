@@ -1,6 +1,8 @@
 /* probes.c: find the tracepoint of a program or make its probe, and resolve its arguments. */
 #include "arguments.h"
+#include "kallsyms.h"
 #include "loader.h"
+#include "search.h"
 #include "symbols.h"
 
 #include <errno.h>
@@ -11,6 +13,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* More than the kernel's KSYM_NAME_LEN, so a name that is cut short here matches no symbol. */
+#define MAX_SYMBOL_BYTES 1024
 
 static int resolve_arguments(struct evspec_bpf *bpf, struct evs_program *program,
 			     const char *format, struct evspec_diag **diag)
@@ -105,66 +110,75 @@ static const char *kprobe_refusal(int error, bool has_offset)
 	}
 }
 
-/* Some kernels give EINVAL for an unknown function, as for one that may not be probed. */
-static bool kernel_lacks_symbol(const char *prefix, const char *name)
+static const char *symbol_prefix(const struct evs_section *section)
 {
-	char pattern[PATH_MAX], *symbols;
-	int length = snprintf(pattern, sizeof(pattern), " %s%s", prefix, name);
+	return section->is_syscall ? evs_arch_native()->syscall_prefix : "";
+}
 
-	if (length >= (int)sizeof(pattern) ||
-	    evs_bpf_read_file(AT_FDCWD, "/proc/kallsyms", &symbols))
-		return false;
+/* Refuses a function that the kernel lacks, and an offset past its end. Without a list of symbols
+ * the kernel alone judges. */
+static int check_symbol(struct evspec_bpf *bpf, const struct evs_section *section, const char *name,
+			struct evspec_diag **diag)
+{
+	struct evs_kernel_symbol symbol;
+	int error = evs_kallsyms_find(name, &symbol);
 
-	const char *found = symbols;
+	if (error)
+		return error == -ENOENT ? 0
+					: evs_bpf_fail_errno(diag, -error, "read /proc/kallsyms");
+	if (!symbol.exists) {
+		error = evs_unknown_function(section, symbol_prefix(section), &bpf->kernel, diag);
+		if (symbol.copy[0])
+			evspec_diag_set_hint(
+				diag,
+				"the compiler made it into %s, which can be probed but "
+				"may take other parameters",
+				symbol.copy);
+		return error;
+	}
+	if (symbol.size && section->offset >= symbol.size)
+		return evs_section_fail(section, section->target.span, diag, EVSPEC_E_RANGE,
+					"offset %" PRIu64 " lies outside the code of '%s'",
+					section->offset, name);
+	return 0;
+}
 
-	while ((found = strstr(found, pattern)) && !strchr("\t\n", found[length]))
-		found++;
+static int add_kprobe(struct evspec_bpf *bpf, struct evs_program *program, const char *name,
+		      struct evspec_diag **diag)
+{
+	const struct evs_section *section = &program->section;
+	char place[PATH_MAX];
 
-	bool is_missing = !found;
+	snprintf(place, sizeof(place), "%s+%" PRIu64, name, section->offset);
 
-	free(symbols);
-	return is_missing;
+	int cause = -evs_lease_add_probe(&bpf->lease, EVS_KPROBE, section->is_return, place,
+					 program->probe);
+	const char *reason = kprobe_refusal(cause, section->offset);
+	/* Some kernels give EINVAL for an unknown function, as for one that may not be probed. */
+	int error = cause == ENOENT || cause == EINVAL ? check_symbol(bpf, section, name, diag) : 0;
+
+	if (error || !cause)
+		return error;
+	return reason ? evs_section_fail(section, section->target.span, diag,
+					 EVSPEC_E_KERNEL_REFUSED, "cannot probe %s: %s", place,
+					 reason)
+		      : evs_bpf_fail_errno(diag, cause, "make a kprobe at %s", place);
 }
 
 static int make_kprobe(struct evspec_bpf *bpf, struct evs_program *program,
 		       struct evspec_diag **diag)
 {
 	const struct evs_section *section = &program->section;
-	const char *prefix = section->is_syscall ? evs_arch_native()->syscall_prefix : "";
-	char place[PATH_MAX];
+	char name[MAX_SYMBOL_BYTES];
 	int error = resolve_arguments(bpf, program, NULL, diag);
 
+	snprintf(name, sizeof(name), "%s%s", symbol_prefix(section), section->target.text);
 	if (!error)
 		error = need_probes(bpf, section, EVS_KPROBE, diag);
-	if (error)
-		return error;
-	snprintf(place, sizeof(place), "%s%s+%" PRIu64, prefix, section->target.text,
-		 section->offset);
-	error = -evs_lease_add_probe(&bpf->lease, EVS_KPROBE, section->is_return, place,
-				     program->probe);
-	if (error == ENOENT ||
-	    (error == EINVAL && kernel_lacks_symbol(prefix, section->target.text)))
-		return evs_unknown_function(section, prefix, &bpf->kernel, diag);
-
-	const char *reason = kprobe_refusal(error, section->offset);
-
-	if (reason)
-		return evs_section_fail(section, section->target.span, diag,
-					EVSPEC_E_KERNEL_REFUSED, "cannot probe %s: %s", place,
-					reason);
-	return error ? evs_bpf_fail_errno(diag, error, "make a kprobe at %s", place) : 0;
-}
-
-static bool search_probed_file(const char *name, char *const *environment, char *path)
-{
-	const char *triplet = evs_arch_native()->triplet, *suffix = strstr(name, ".so");
-	char folders[256];
-
-	if (!suffix || (suffix[strlen(".so")] && suffix[strlen(".so")] != '.'))
-		return evs_bpf_search_program(name, environment, path);
-	snprintf(folders, sizeof(folders), "/usr/lib/%s:/lib/%s:/usr/lib64:/usr/lib:/usr/local/lib",
-		 triplet, triplet);
-	return evs_bpf_search(name, environment, "LD_LIBRARY_PATH", folders, path);
+	/* The kernel would probe whatever other function lies there. */
+	if (!error && section->offset)
+		error = check_symbol(bpf, section, name, diag);
+	return error ? error : add_kprobe(bpf, program, name, diag);
 }
 
 static int open_probed_file(const struct evspec_bpf *bpf, const struct evs_section *section,
@@ -172,7 +186,7 @@ static int open_probed_file(const struct evspec_bpf *bpf, const struct evs_secti
 {
 	char path[PATH_MAX];
 
-	if (!search_probed_file(section->path.text, bpf->opts.environment, path)) {
+	if (!evs_search_program_or_library(section->path.text, bpf->opts.environment, path)) {
 		int error = evs_section_fail(section, section->path.span, diag, EVSPEC_E_UNREADABLE,
 					     "cannot find the program or library '%s'",
 					     section->path.text);
@@ -216,11 +230,10 @@ static int make_uprobe(struct evspec_bpf *bpf, struct evs_program *program,
 	return error;
 }
 
-/* perf's sections name their event. For libbpf's, "uretprobe/libc.so.6:free" is "uretprobe:free".
- */
+/* perf's sections name their event. libbpf's "uretprobe/libc.so.6:free" is "uretprobe:free". */
 static char *name_event(const struct evs_section *section)
 {
-	char offset[32] = "", *name;
+	char offset[32] = "";
 
 	if (section->kind == EVS_SECTION_TRACEPOINT)
 		return strdup(section->target.text);
@@ -228,10 +241,14 @@ static char *name_event(const struct evs_section *section)
 		return strdup(section->name.text);
 	if (section->offset)
 		snprintf(offset, sizeof(offset), "+%" PRIu64, section->offset);
-	return asprintf(&name, "%.*s:%s%s", (int)strcspn(section->text, "./"), section->text,
-			section->target.text, offset) < 0
-		       ? NULL
-		       : name;
+
+	size_t size = strlen(section->text) + sizeof(offset);
+	char *name = malloc(size);
+
+	if (name)
+		snprintf(name, size, "%.*s:%s%s", (int)strcspn(section->text, "./"), section->text,
+			 section->target.text, offset);
+	return name;
 }
 
 int evs_program_place(struct evspec_bpf *bpf, struct evs_program *program,

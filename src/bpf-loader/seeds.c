@@ -91,18 +91,20 @@ int evs_seed_identify(int task, struct evs_seed *seed, struct evspec_diag **diag
 
 bool evs_task_is_exiting(int task)
 {
-	char path[PROC_PATH_SIZE], text[256] = "";
+	char path[PROC_PATH_SIZE], *text;
 	unsigned int flags;
 
 	if (kill(task, 0) && errno == ESRCH)
 		return true;
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", task, task);
+	if (!proc_shows_our_ids() || evs_bpf_read_file(AT_FDCWD, path, &text))
+		return false;
 
-	int fd = proc_shows_our_ids() ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	bool was_read = fd >= 0 && read(fd, text, sizeof(text) - 1) > 0;
-	const char *after_name = was_read ? strrchr(text, ')') : NULL;
+	const char *after_name = strrchr(text, ')');
+	bool is_exiting = after_name &&
+			  sscanf(after_name, ") %*c %*d %*d %*d %*d %*d %u", &flags) == 1 &&
+			  (flags & EXITING_FLAG);
 
-	evs_bpf_close(&fd);
-	return after_name && sscanf(after_name, ") %*c %*d %*d %*d %*d %*d %u", &flags) == 1 &&
-	       (flags & EXITING_FLAG);
+	free(text);
+	return is_exiting;
 }

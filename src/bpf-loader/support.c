@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define MAX_TEXT_FILE_BYTES (64 << 20)
@@ -115,7 +114,7 @@ int evs_bpf_read_fd(int fd, size_t limit, char **data, size_t *size)
 
 int evs_bpf_read_file(int folder, const char *path, char **text)
 {
-	int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
+	int fd = TEMP_FAILURE_RETRY(openat(folder, path, O_RDONLY | O_CLOEXEC));
 	size_t size;
 
 	if (fd < 0)
@@ -129,7 +128,7 @@ int evs_bpf_read_file(int folder, const char *path, char **text)
 
 int evs_bpf_write_file(int folder, const char *path, int flags, const char *text)
 {
-	int fd = openat(folder, path, O_WRONLY | O_CLOEXEC | flags);
+	int fd = TEMP_FAILURE_RETRY(openat(folder, path, O_WRONLY | O_CLOEXEC | flags));
 
 	if (fd < 0)
 		return -errno;
@@ -145,44 +144,6 @@ void evs_bpf_close(int *fd)
 	if (*fd >= 0)
 		close(*fd);
 	*fd = -1;
-}
-
-static bool search_folders(const char *name, const char *folders, char *path)
-{
-	for (size_t length; *folders; folders += length + (folders[length] == ':')) {
-		struct stat status;
-
-		length = strcspn(folders, ":");
-		if (length &&
-		    snprintf(path, PATH_MAX, "%.*s/%s", (int)length, folders, name) < PATH_MAX &&
-		    !stat(path, &status) && S_ISREG(status.st_mode))
-			return true;
-	}
-	return false;
-}
-
-bool evs_bpf_search(const char *name, char *const *environment, const char *variable,
-		    const char *usual, char *path)
-{
-	size_t length = strlen(variable);
-
-	if (strchr(name, '/'))
-		return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX;
-	for (; environment && *environment; environment++)
-		if (!strncmp(*environment, variable, length) && (*environment)[length] == '=' &&
-		    search_folders(name, *environment + length + 1, path))
-			return true;
-	return search_folders(name, usual, path);
-}
-
-bool evs_bpf_search_program(const char *name, char *const *environment, char *path)
-{
-	bool has_path = false;
-
-	for (char *const *entry = environment; entry && *entry; entry++)
-		has_path |= !strncmp(*entry, "PATH=", strlen("PATH="));
-	return evs_bpf_search(name, environment, "PATH",
-			      has_path ? "" : "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin", path);
 }
 
 static bool is_name_byte(char c)

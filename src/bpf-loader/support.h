@@ -38,12 +38,6 @@ int evs_bpf_write_file(int folder, const char *path, int flags, const char *text
 /* Closes *fd unless it is negative, and sets it to -1. */
 void evs_bpf_close(int *fd);
 
-/* Looks for `name` in the folders that `variable` lists in `environment` (which may be NULL), and
- * then in `usual`. A name with a slash is taken as it is. `path` holds PATH_MAX bytes. */
-bool evs_bpf_search(const char *name, char *const *environment, const char *variable,
-		    const char *usual, char *path);
-bool evs_bpf_search_program(const char *name, char *const *environment, char *path);
-
 /* The bytes at the start of `text` that a C name can hold, or that are in `more`. */
 size_t evs_bpf_name_length(const char *text, const char *more);
 /* Reads a decimal or 0x number. Returns its length, or 0 if there is none or it overflows. */

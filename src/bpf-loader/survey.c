@@ -174,7 +174,8 @@ static int refuse_section(const struct evs_program *program, struct evspec_diag 
 	for (size_t i = 0; !is_known && i < EVS_BPF_COUNT(forms); i++)
 		evspec_diag_offer(diag, first_word, forms[i]);
 	evspec_diag_set_hint(diag, "evspec-bpf(7) lists the sections, such as tp/SUBSYSTEM/NAME, "
-				   "kprobe/FUNCTION and NAME=FUNCTION");
+				   "kprobe/FUNCTION and NAME=FUNCTION; one that starts with ? is "
+				   "left out");
 	return error;
 }
 

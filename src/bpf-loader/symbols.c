@@ -4,17 +4,34 @@
 #include "support.h"
 
 #include <gelf.h>
+#include <limits.h>
 #include <string.h>
 
 #define HIDDEN_VERSION 0x8000
 
+struct versioned_name {
+	const char *text;
+	size_t length;	     /* without the version */
+	const char *version; /* may be NULL */
+	bool is_old;	     /* the version is kept only for old programs */
+};
+
 struct search {
-	const char *name;
+	struct versioned_name wanted;
 	GElf_Sym found;
-	bool found_is_old; /* a version that is kept only for old programs */
-	size_t count;	   /* of different functions with the name */
+	bool found_is_old;
+	size_t count; /* of different functions with the name */
 	struct evspec_diag **suggestions;
 };
+
+/* "malloc@@VERSION" is the default version, and one "@" marks another. */
+static struct versioned_name split_name(const char *text)
+{
+	size_t length = strcspn(text, "@"), marks = strspn(text + length, "@");
+
+	return (struct versioned_name){ text, length, marks ? text + length + marks : NULL,
+					marks == 1 };
+}
 
 static Elf_Data *find_table(Elf *elf, uint32_t type, GElf_Shdr *header)
 {
@@ -24,23 +41,47 @@ static Elf_Data *find_table(Elf *elf, uint32_t type, GElf_Shdr *header)
 	return NULL;
 }
 
-/* A full symbol table writes "malloc@@VERSION" for the default version, and one "@" for others. */
-static void consider(struct search *search, const GElf_Sym *symbol, const char *name, bool is_old)
+static bool is_wanted(const struct search *search, struct versioned_name name)
 {
-	size_t length = strlen(search->name);
+	struct versioned_name wanted = search->wanted;
 
+	return name.length == wanted.length && !memcmp(name.text, wanted.text, name.length) &&
+	       (!wanted.version || (name.version && !strcmp(name.version, wanted.version)));
+}
+
+static void consider(struct search *search, const GElf_Sym *symbol, struct versioned_name name)
+{
 	if (search->suggestions)
-		evspec_diag_offer(search->suggestions, search->name, name);
-	if (strncmp(name, search->name, length) != 0 || (name[length] && name[length] != '@'))
+		evspec_diag_offer(search->suggestions, search->wanted.text, name.text);
+	if (!is_wanted(search, name))
 		return;
-	is_old |= name[length] == '@' && name[length + 1] != '@';
-	if (!search->count || (search->found_is_old && !is_old)) {
+	if (!search->count || (search->found_is_old && !name.is_old)) {
 		search->found = *symbol;
-		search->found_is_old = is_old;
+		search->found_is_old = name.is_old;
 		search->count = 1;
-	} else if (is_old == search->found_is_old && symbol->st_value != search->found.st_value) {
+	} else if (name.is_old == search->found_is_old &&
+		   symbol->st_value != search->found.st_value) {
 		search->count++;
 	}
+}
+
+/* The name of the version that the dynamic symbols know by `index`, or NULL. */
+static const char *version_name(Elf *elf, unsigned int index)
+{
+	GElf_Shdr header;
+	Elf_Data *table = find_table(elf, SHT_GNU_verdef, &header);
+	GElf_Verdef version;
+	GElf_Verdaux first;
+
+	for (uint64_t at = 0; table && at < INT_MAX && gelf_getverdef(table, (int)at, &version);
+	     at += version.vd_next) {
+		if (version.vd_ndx == index && at + version.vd_aux < INT_MAX &&
+		    gelf_getverdaux(table, (int)(at + version.vd_aux), &first))
+			return elf_strptr(elf, header.sh_link, first.vda_name);
+		if (!version.vd_next)
+			break;
+	}
+	return NULL;
 }
 
 static void search_table(Elf *elf, uint32_t type, struct search *search)
@@ -51,15 +92,22 @@ static void search_table(Elf *elf, uint32_t type, struct search *search)
 	GElf_Sym symbol;
 
 	for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
-		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+		const char *text = elf_strptr(elf, header.sh_link, symbol.st_name);
 		int kind = GELF_ST_TYPE(symbol.st_info);
-		GElf_Versym version = 0;
+		GElf_Versym version;
 
-		if (versions)
-			gelf_getversym(versions, i, &version);
-		if (name && symbol.st_shndx != SHN_UNDEF &&
-		    (kind == STT_FUNC || kind == STT_GNU_IFUNC))
-			consider(search, &symbol, name, version & HIDDEN_VERSION);
+		if (!text || symbol.st_shndx == SHN_UNDEF ||
+		    (kind != STT_FUNC && kind != STT_GNU_IFUNC))
+			continue;
+
+		struct versioned_name name = split_name(text);
+
+		if (versions && gelf_getversym(versions, i, &version)) {
+			name.is_old = version & HIDDEN_VERSION;
+			if (search->wanted.version)
+				name.version = version_name(elf, version & ~HIDDEN_VERSION);
+		}
+		consider(search, &symbol, name);
 	}
 }
 
@@ -89,7 +137,7 @@ static int locate(const struct evs_section *section, Elf *elf, uint64_t *file_of
 {
 	const char *name = section->target.text, *path = section->path.text;
 	struct evspec_span span = section->target.span;
-	struct search search = { .name = name };
+	struct search search = { .wanted = split_name(name) };
 
 	search_file(elf, &search);
 	if (!search.count) {

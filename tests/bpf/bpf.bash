@@ -68,6 +68,11 @@ assert_carets() {
 	return 1
 }
 
+# at_place PLACE: makes placed.o, which is offset.o at FUNCTION+OFFSET, of up to 25 bytes.
+at_place() {
+	LC_ALL=C sed "s/find_task_by_vpid+0000000/$(printf %-25s "$1")/g" offset.o >placed.o
+}
+
 # with_section NAME: sets $section to the options for a program in that section.
 with_section() {
 	echo '#include "prelude.h"

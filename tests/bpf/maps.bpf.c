@@ -34,6 +34,7 @@ struct {
 } stacks SEC(".maps");
 
 const volatile __u32 constant = 5;
+const volatile _Bool flag;
 __u16 row[3] = { 1, 2, 3 };
 static volatile __u64 hidden;
 struct record whole;

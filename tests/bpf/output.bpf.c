@@ -7,6 +7,11 @@ struct {
 	__uint(value_size, 4);
 } channel SEC(".maps"), counter SEC(".maps");
 
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 1 << 16);
+} ring SEC(".maps");
+
 ARRAY(narrow, BPF_MAP_TYPE_ARRAY, __u32, 1);
 __u64 sent, readings;
 

@@ -21,6 +21,7 @@ setup() {
 	refused 2 "holds at most 255" -e 'keep.o/maps:chan.value[all]=256/'
 	assert_carets 256
 	refused 2 "holds at most 65535" -e 'maps.o/maps:row.value[2]=0x10000/'
+	refused 2 "'flag' holds at most 1" -e maps.o/maps:flag.value=2/
 	refused 2 "'row' has 3 slots" -e 'maps.o/maps:row.value[3]=1/'
 	refused 2 "'second' has 4 slots" -e 'legacy_bare.o/maps:second.value[4]=1/'
 }

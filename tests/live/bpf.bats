@@ -30,9 +30,12 @@ setup() {
 #warning mind the gap
 int cpus = __NR_CPUS__, major = LINUX_VERSION_CODE >> 16;
 char name[16];
+/* Newer kernels embed one struct in this one by its tag alone. */
+int missing_bytes = -1;
 SEC("tp/syscalls/sys_enter_getpgid") int named(struct trace_event_raw_sys_enter *call)
 {
 	BPF_CORE_READ_STR_INTO(&name, (struct task_struct *)bpf_get_current_task(), comm);
+	missing_bytes = bpf_core_type_size(struct filename) - sizeof(struct filename);
 	return call->args[0] < LIMIT;
 }
 char LICENSE[] SEC("license") = "GPL";
@@ -41,9 +44,20 @@ END
 	assert_has "$output" "warning: mind the gap"
 	assert_has "${lines[-1]}" "3 "
 	assert_has "$output" 'name: "bpf_subject"'
+	assert_has "$output" "missing_bytes: 0"
 	assert_has "$output" "major: $(uname -r | cut -d. -f1)"
 	assert_has "$output" "cpus: $(($(grep -o '[0-9]*$' /sys/devices/system/cpu/possible) + 1))"
 	rmdir tmp
+}
+
+# bats test_tags=host
+@test "libc's headers compile, and describe this machine" {
+	echo '#include <stdint.h>
+#include <sys/types.h>
+#include "prelude.h"
+size_t width = sizeof(uintptr_t);
+ON_CALL int f(void *context) { return 1; }' >libc.c
+	assert_equal "$(counted -e libc.c "$SUBJECT" calls 2)" "2 width: 8"
 }
 
 # bats test_tags=host
@@ -90,6 +104,17 @@ END
 		assert_has "$output" "$part"
 	done
 	assert_equal "$("$TOOL" script --json | jq -r .event | sort | uniq -c | xargs)" "5 entry 1 exit 7 uprobe:marked"
+}
+
+# bats test_tags=host
+@test "a uprobe's function may name its version, and a filter's mistake names the event" {
+	need_probes uprobe
+	version=$(nm -D "$(ldd "$SUBJECT" | grep -o '/.*/libc.so.6')" | grep -o ' syscall@@.*')
+	with_section "uprobe/libc.so.6:${version# }"
+	assert_equal "$(counted "${section[@]}" "$SUBJECT" calls 3)" 3
+	refused 2 "'uprobe:${version# }' has no field named 'uid'" "${section[@]}" --filter 'uid == 0'
+	with_section uprobe/libc.so.6:syscall@GLIBC_1.0
+	refused 2 "no function named 'syscall@GLIBC_1.0'" "${section[@]}"
 }
 
 @test "kprobes of both forms get parameters, members, ktime_t parts and results" {
@@ -149,6 +174,18 @@ END
 	assert_lacks "$(cat "$TRACING/kprobe_events")" evspec_
 }
 
+# bats test_tags=guest
+@test "a kprobe at an offset gets registers, and stays inside its function" {
+	# The call that ftrace patches in has 5 bytes, and newer kernels have 4 of endbr64 before it.
+	[[ $(uname -r) == 6.1.* ]] && offset=5 || offset=9
+	at_place "find_task_by_vpid+$offset"
+	assert_equal "$(counted -e placed.o "$SUBJECT" calls 5)" "4 numbers: 10"
+	at_place vfs_write+0x100000
+	refused 2 "outside the code of 'vfs_write'" -e placed.o
+	at_place finish_task_switch
+	refused 2 "made it into finish_task_switch.isra.0" -e placed.o
+}
+
 @test "an event map carries the output of children and threads, and a counter can be read" {
 	run -0 "$TOOL" record --dump-maps -e bpf-output/no-inherit,name=evt/ -e task-clock/name=clock/ \
 		-e output.o/map:channel.event=evt,map:counter.event=clock/ \
@@ -157,6 +194,14 @@ END
 	assert_has "$output" "readings: 5"
 	assert_has "$output" "counts no children or new threads"
 	assert_equal "$("$TOOL" script | grep -c ' evt:')" 8
+}
+
+# bats test_tags=host
+@test "output that nothing will read gets a note" {
+	run -0 "$TOOL" record -e cs -e output.o/map:counter.event=cs/ true
+	assert_has "$output" "'channel' holds no event"
+	assert_has "$output" "nothing reads the ring buffer 'ring'"
+	assert_lacks "$output" "'counter' holds no event"
 }
 
 # bats test_tags=host

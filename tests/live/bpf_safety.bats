@@ -164,6 +164,12 @@ END
 }
 
 # bats test_tags=guest
+@test "under -a a program does not count the recorder's own start" {
+	run -0 record --dump-maps -a -e opens.o true
+	assert_equal "${lines[-1]}" "opens: $(count openat event)"
+}
+
+# bats test_tags=guest
 @test "-G keeps a program to a cgroup and those below it" {
 	# Until this file is first written, the kernel gives new cgroups no perf_event controller.
 	echo +pids >/sys/fs/cgroup/cgroup.subtree_control

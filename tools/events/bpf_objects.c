@@ -10,6 +10,7 @@
 
 #include <evspec/tracing.h>
 #include <inttypes.h>
+#include <linux/bpf.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -70,6 +71,34 @@ static void mount_tracefs(struct evspec_ctx *ctx)
 		evspec_diag_free(diag);
 }
 
+static bool has_term(const struct evspec_object *object, const char *map)
+{
+	const struct evspec_map_term *term;
+
+	for (size_t i = 0; (term = evspec_object_map_term(object, i)); i++)
+		if (!strcmp(term->map, map))
+			return true;
+	return false;
+}
+
+/* Most libbpf programs send their results to a reader of their own, and return 0. */
+static void note_unread_maps(const struct evspec_bpf *bpf, const struct evspec_list *list)
+{
+	const struct evspec_bpf_map *map;
+
+	for (size_t i = 0; (map = evspec_bpf_map(bpf, i)); i++) {
+		if (map->type == BPF_MAP_TYPE_RINGBUF)
+			note("nothing reads the ring buffer '%s': only what is sent through a perf "
+			     "event array can be recorded",
+			     map->name);
+		else if (map->type == BPF_MAP_TYPE_PERF_EVENT_ARRAY &&
+			 !has_term(evspec_list_object(list, map->object), map->name))
+			note("'%s' holds no event, so what is sent through it is lost: add -e "
+			     "bpf-output/name=evt/ and the term maps:%s.event=evt",
+			     map->name, map->name);
+	}
+}
+
 int bpf_objects_load(struct bpf_objects *objects, const struct evspec_list *list)
 {
 	EVSPEC_OPTS(
@@ -91,6 +120,7 @@ int bpf_objects_load(struct bpf_objects *objects, const struct evspec_list *list
 	if (evspec_bpf_load(list, &opts, &objects->bpf, &diag))
 		return fail_with_diag(diag);
 	show_new_notes(objects);
+	note_unread_maps(objects->bpf, list);
 	return 0;
 }
 

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define SPACE		" \t\n\r\f\v"
+#define OUR_PROBES	"evspec_"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Every tracepoint has these, though its format does not list them. */
@@ -317,7 +318,10 @@ int filter_for_tracepoint(struct evspec_ctx *ctx, const struct evspec_event *eve
 	if (error)
 		return error;
 
-	struct checker checker = { .tracepoint = name, .diag = diag };
+	/* The probe of a BPF program has a random name in tracefs, which the user never saw. */
+	bool is_our_probe = !strncmp(name, OUR_PROBES, strlen(OUR_PROBES));
+	struct checker checker = { .tracepoint = is_our_probe ? evspec_event_name(event) : name,
+				   .diag = diag };
 	struct tep_handle *tep = allocated(tep_alloc());
 
 	/* Its result also covers the print format, which is of no use here. */

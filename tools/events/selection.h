@@ -40,7 +40,7 @@ int selection_attach(struct selection *selection, const struct evspec_open_opts 
 		     struct evspec_counters *counters);
 /* After selection_attach(): a task forked before its filters were on, so open the events again. */
 bool selection_was_outrun(struct selection *selection);
-/* Programs run from selection_attach() on. Pause them while the events wait out a delay. */
+/* Programs run from selection_attach() on. Pause them while the events are disabled. */
 void selection_set_running(struct selection *selection, bool running);
 /* Call it a few times a second while the events run. */
 void selection_tick(struct selection *selection);

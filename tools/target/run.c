@@ -163,7 +163,7 @@ static int attach(const struct target *target, const struct evspec_open_opts *op
 {
 	int status = selection_attach(target->selection, opts, *counters);
 
-	if (!status && target->delay_ms)
+	if (!status && !(opts->flags & EVSPEC_OPEN_ON_EXEC))
 		selection_set_running(target->selection, false);
 	if (status || !selection_was_outrun(target->selection))
 		return status;
@@ -208,7 +208,7 @@ int target_open(struct target *target, const struct evspec_list *list,
 
 static int start_counters(struct target *target)
 {
-	if (target->selection && target->delay_ms)
+	if (target->selection)
 		selection_set_running(target->selection, true);
 
 	int error = target->counters ? evspec_counters_enable(target->counters) : 0;
