@@ -30,9 +30,8 @@ $(BPF_TEST_DIR)/ready-compiler: $(BPF_TEST_DIR)/keep.o
 	$(call say,GEN)touch $(@D)/source.c && \
 	printf '#!/bin/sh\necho a warning >&2\nexec /bin/cat keep.o\n' >$@ && chmod +x $@
 
-$(BUILD)/tests/unit/test_bpf_load: | $(BPF_TEST_OBJECTS) $(BPF_TEST_DIR)/ready-compiler
-$(BUILD)/tests/unit/test_bpf_load: private PART_LIBS = \
-	$(foreach name,malloc calloc realloc strdup,-Wl,--wrap=$(name))
+$(BUILD)/tests/unit/test_bpf_load $(BUILD)/tests/unit/test_bpf_faults: \
+	$(call objects,tests/bpf/fixture.c) | $(BPF_TEST_OBJECTS) $(BPF_TEST_DIR)/ready-compiler
 
 check-build: $(BPF_TEST_OBJECTS) $(BPF_EXAMPLES)
 

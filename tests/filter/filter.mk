@@ -8,9 +8,6 @@ $(BUILD)/tests/filter/made_up_sample.bpf: tests/filter/made_up_sample.bpf.c $(FI
 	@mkdir -p $(@D)
 	$(call say,CLANG)$(FILTER_COMPILE) -c -o $@ $<
 
-$(BUILD)/tests/unit/test_filter_faults: $(call objects,tests/support/faults.c)
-$(BUILD)/tests/unit/test_filter_faults: private PART_LIBS = $(FAULT_FLAGS)
-
 $(BUILD)/tests/filter/example: Documentation/examples/filter.c $(BPF_ARCHIVE) $(BUILD)/libevspec.a
 	@mkdir -p $(@D)
 	$(call say,CC)$(CC) -Iinclude $(WARNINGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ \

@@ -4,7 +4,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -93,11 +95,29 @@ WRAP(int, open64, (const char *path, int flags, mode_t mode))
 	return operation_fails(path) ? -1 : __real_open64(path, flags, mode);
 }
 
+WRAP(int, openat64, (int folder, const char *path, int flags, mode_t mode))
+{
+	return operation_fails(path) ? -1 : __real_openat64(folder, path, flags, mode);
+}
+
+static size_t shortened(size_t size)
+{
+	return faults.longest_read && size > faults.longest_read ? faults.longest_read : size;
+}
+
 WRAP(ssize_t, read, (int fd, void *bytes, size_t size))
 {
-	if (faults.longest_read && size > faults.longest_read)
-		size = faults.longest_read;
-	return operation_fails(NULL) ? -1 : __real_read(fd, bytes, size);
+	return operation_fails(NULL) ? -1 : __real_read(fd, bytes, shortened(size));
+}
+
+WRAP(ssize_t, pread64, (int fd, void *bytes, size_t size, off64_t offset))
+{
+	return operation_fails(NULL) ? -1 : __real_pread64(fd, bytes, shortened(size), offset);
+}
+
+WRAP(ssize_t, write, (int fd, const void *bytes, size_t size))
+{
+	return operation_fails(NULL) ? -1 : __real_write(fd, bytes, size);
 }
 
 WRAP(int, access, (const char *path, int mode))

@@ -1,67 +1,19 @@
-/* test_bpf_load.c: libevspec-bpf as a tracer calls it, also when memory or descriptors run out. */
+/* test_bpf_load.c: libevspec-bpf as a tracer calls it. */
+#include "bpf/fixture.h"
 #include "loader.h"
 
 #include <bpf/bpf.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
-#include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mount.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
 #define THREADS 4
-
-static struct evspec_ctx *ctx;
-
-/* The linker sends the libraries' allocations here. The one that counts this down to 0 fails. */
-static _Thread_local long allocations_left;
-
-static bool must_fail(void)
-{
-	if (!allocations_left || --allocations_left)
-		return false;
-	errno = ENOMEM;
-	return true;
-}
-
-#define WRAP(type, name, parameters, arguments, failure)                                           \
-	type __real_##name parameters;                                                             \
-	type __wrap_##name parameters;                                                             \
-	type __wrap_##name parameters                                                              \
-	{                                                                                          \
-		return must_fail() ? (failure) : __real_##name arguments;                          \
-	}
-
-WRAP(void *, malloc, (size_t size), (size), NULL)
-WRAP(void *, calloc, (size_t count, size_t size), (count, size), NULL)
-WRAP(void *, realloc, (void *old, size_t size), (old, size), NULL)
-WRAP(char *, strdup, (const char *text), (text), NULL)
-
-struct run {
-	struct evspec_list *list;
-	struct evspec_bpf *bpf;
-	struct evspec_counters *counters;
-	struct evspec_diag *diag;
-};
-
-static void resolve(struct run *run, const char *spec)
-{
-	EVSPEC_OPTS(evspec_resolve_opts, opts, .flags = EVSPEC_RESOLVE_OBJECTS);
-
-	*run = (struct run){ 0 };
-	assert_int_equal(evspec_resolve(ctx, spec, &opts, &run->list, NULL), 0);
-}
 
 static void load_and_open(struct run *run, const char *spec, const struct evspec_open_opts *opts)
 {
@@ -69,24 +21,6 @@ static void load_and_open(struct run *run, const char *spec, const struct evspec
 	assert_int_equal(evspec_bpf_load(run->list, NULL, &run->bpf, NULL), 0);
 	assert_int_equal(evspec_bpf_watch(run->bpf, opts, NULL), 0);
 	assert_int_equal(evspec_open(evspec_bpf_list(run->bpf), opts, &run->counters, NULL), 0);
-}
-
-static void end(struct run *run)
-{
-	evspec_counters_close(run->counters);
-	evspec_bpf_free(run->bpf);
-	evspec_list_free(run->list);
-	evspec_diag_free(run->diag);
-}
-
-static void need_kernel(void)
-{
-	if (geteuid() || access("/sys/kernel/tracing/events/syscalls", F_OK)) {
-		print_message("skipped: %s\n",
-			      geteuid() ? "needs root"
-					: "the kernel lacks system call tracepoints");
-		skip();
-	}
 }
 
 static void make_calls(long count)
@@ -111,18 +45,6 @@ static uint64_t count_of(const struct run *run)
 
 	assert_int_equal(evspec_counters_read(run->counters, 0, &count), 0);
 	return count.raw;
-}
-
-static int count_descriptors(void)
-{
-	DIR *folder = opendir("/proc/self/fd");
-	int count = 0;
-
-	while (folder && readdir(folder))
-		count++;
-	if (folder)
-		closedir(folder);
-	return count;
 }
 
 static void options_are_checked(void **state)
@@ -290,77 +212,6 @@ static void threads_load_at_once_and_leave_libbpf_as_it_was(void **state)
 	assert_int_equal(messages, 0);
 }
 
-/* Fails the first allocation, then the second, and so on, until the load gets through. */
-static void fail_each_allocation(const char *spec, uint64_t flags)
-{
-	EVSPEC_OPTS(evspec_bpf_opts, opts, .flags = flags, .compiler = "./ready-compiler");
-	int descriptors = count_descriptors();
-	bool failed_one = true;
-
-	for (long nth = 1; failed_one; nth++) {
-		struct run run;
-
-		resolve(&run, spec);
-		allocations_left = nth;
-
-		int error = evspec_bpf_load(run.list, &opts, &run.bpf, &run.diag);
-
-		failed_one = !allocations_left;
-		allocations_left = 0;
-		/* Only the sweep, which is a courtesy, may swallow a failure. */
-		if (error)
-			assert_int_equal(evspec_diag_code(run.diag), EVSPEC_E_NO_MEMORY);
-		assert_true(failed_one ? !error || error == -ENOMEM : !error && nth > 20);
-		end(&run);
-		assert_int_equal(count_descriptors(), descriptors);
-	}
-}
-
-static void each_allocation_may_fail(void **state)
-{
-	(void)state;
-	need_kernel();
-	fail_each_allocation("legacy.o/maps:first.value[1]=1/", 0);
-	fail_each_allocation("unlicensed.o/maps:runs.value=1/", 0);
-	fail_each_allocation("fields.o", 0);
-	fail_each_allocation("side_effect.o", 0);
-	fail_each_allocation("source.c", EVSPEC_BPF_COMPILE);
-	if (!access("/sys/kernel/tracing/uprobe_events", F_OK))
-		fail_each_allocation("large_mallocs.o", 0);
-}
-
-static void each_descriptor_may_be_the_last(void **state)
-{
-	EVSPEC_OPTS(evspec_bpf_opts, opts, .flags = EVSPEC_BPF_PRINTK);
-	struct rlimit usual;
-	int error = -1;
-
-	(void)state;
-	need_kernel();
-	getrlimit(RLIMIT_NOFILE, &usual);
-	for (int descriptors = count_descriptors(), most = 3; error; most++) {
-		struct run run;
-
-		resolve(&run, "unlicensed.o");
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ most, usual.rlim_max });
-		error = evspec_bpf_load(run.list, &opts, &run.bpf, &run.diag);
-		if (!error)
-			error = evspec_bpf_watch(run.bpf, NULL, &run.diag);
-		setrlimit(RLIMIT_NOFILE, &usual);
-		assert_true(!error == !run.diag && most < 100);
-		end(&run);
-		assert_int_equal(count_descriptors(), descriptors);
-	}
-}
-
-/* In a namespace of our own, so that the machine stays as it is. */
-static void mount_tracefs(void)
-{
-	if (!geteuid() && access("/sys/kernel/tracing/events", F_OK) && !unshare(CLONE_NEWNS) &&
-	    !mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))
-		mount("tracefs", "/sys/kernel/tracing", "tracefs", 0, NULL);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -370,18 +221,7 @@ int main(void)
 		cmocka_unit_test(a_program_serves_the_calling_thread),
 		cmocka_unit_test(a_child_born_before_the_attach_is_followed),
 		cmocka_unit_test(threads_load_at_once_and_leave_libbpf_as_it_was),
-		cmocka_unit_test(each_allocation_may_fail),
-		cmocka_unit_test(each_descriptor_may_be_the_last),
 	};
-	const char *build = getenv("BUILD");
 
-	mount_tracefs();
-	if (chdir(build ? build : "build") || chdir("tests/bpf") ||
-	    evspec_ctx_new(NULL, &ctx, NULL))
-		return 1;
-
-	int failures = cmocka_run_group_tests(tests, NULL, NULL);
-
-	evspec_ctx_unref(ctx);
-	return failures;
+	return cmocka_run_group_tests(tests, enter_objects, leave_objects);
 }
