@@ -1,7 +1,7 @@
 /* record.c: `evsel-tool record`, which samples events into a perf.data file. */
 #include "commands.h"
 #include "common/message.h"
-#include "record/session.h"
+#include "record/run.h"
 
 #include <unistd.h>
 
@@ -42,7 +42,7 @@ static int record(const struct settings *settings, struct selection *selection,
 	int status = events_prepare(&events, selection, settings, target);
 
 	if (!status && !settings->dry_run)
-		status = session_record(&events, target, argv);
+		status = record_run(&events, target, argv);
 	events_clear(&events);
 	return status;
 }

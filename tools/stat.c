@@ -14,33 +14,32 @@ static const char *const detailed_events[] = {
 	"L1-dcache-prefetches,L1-dcache-prefetch-misses",
 };
 
-static void add_default_events(struct stat_session *session)
+static void add_default_events(struct stat_job *job)
 {
-	struct selection *selection = session->selection;
+	struct selection *selection = job->selection;
 
-	selection_add(selection,
-		      target_is_system_wide(session->target) ? "cpu-clock" : "task-clock");
+	selection_add(selection, target_is_system_wide(job->target) ? "cpu-clock" : "task-clock");
 	selection_add(selection, "context-switches,cpu-migrations,page-faults,cycles");
 	/* Few CPUs have these. */
 	selection_add(selection, "stalled-cycles-frontend,stalled-cycles-backend");
-	session->optional_spec = 2;
+	job->optional_spec = 2;
 	selection_add(selection, "instructions,branches,branch-misses");
 }
 
-static int choose_events(struct stat_session *session)
+static int choose_events(struct stat_job *job)
 {
-	const struct stat_settings *settings = &session->settings;
+	const struct stat_settings *settings = &job->settings;
 
-	session->optional_spec = EVSPEC_NONE;
-	if (settings->no_events && !selection_is_empty(session->selection))
+	job->optional_spec = EVSPEC_NONE;
+	if (settings->no_events && !selection_is_empty(job->selection))
 		return fail_usage("-n counts nothing, so it cannot go with -e");
 	if (settings->no_events)
-		selection_add(session->selection, "duration_time");
-	else if (selection_is_empty(session->selection))
-		add_default_events(session);
+		selection_add(job->selection, "duration_time");
+	else if (selection_is_empty(job->selection))
+		add_default_events(job);
 	for (size_t i = 0; i < settings->detail && i < ARRAY_SIZE(detailed_events); i++)
-		selection_add(session->selection, detailed_events[i]);
-	return selection_prepare(session->selection);
+		selection_add(job->selection, detailed_events[i]);
+	return selection_prepare(job->selection);
 }
 
 static void list_tasks(FILE *text, const struct target *target)
@@ -59,19 +58,19 @@ static void list_tasks(FILE *text, const struct target *target)
 	}
 }
 
-static char *describe_subject(const struct stat_session *session, char **command)
+static char *describe_subject(const struct stat_job *job, char **command)
 {
 	char *subject;
 	size_t length;
 	FILE *text = allocated(open_memstream(&subject, &length));
 
-	if (target_is_command(session->target))
+	if (target_is_command(job->target))
 		for (char **word = command; *word; word++)
 			fprintf(text, "%c%s", word == command ? '\'' : ' ', *word);
-	else if (!target_is_system_wide(session->target))
-		list_tasks(text, session->target);
-	else if (session->opts.cpus)
-		fprintf(text, "'CPU(s) %s", evspec_cpus_text(session->opts.cpus));
+	else if (!target_is_system_wide(job->target))
+		list_tasks(text, job->target);
+	else if (job->opts.cpus)
+		fprintf(text, "'CPU(s) %s", evspec_cpus_text(job->opts.cpus));
 	else
 		fputs("'system wide", text);
 	fputc('\'', text);
@@ -79,16 +78,16 @@ static char *describe_subject(const struct stat_session *session, char **command
 }
 
 /* Not for the default events, nor among CSV or JSON that a program reads. */
-static void show_cures(const struct stat_session *session)
+static void show_cures(const struct stat_job *job)
 {
-	const struct stat_settings *settings = &session->settings;
+	const struct stat_settings *settings = &job->settings;
 	const char *last = "";
 
-	if (verbosity || session->optional_spec != EVSPEC_NONE ||
+	if (verbosity || job->optional_spec != EVSPEC_NONE ||
 	    ((settings->json || settings->separator) && !settings->path))
 		return;
-	for (size_t i = 0; i < session->totals.count; i++) {
-		const struct line *line = &session->totals.lines[i];
+	for (size_t i = 0; i < job->totals.count; i++) {
+		const struct line *line = &job->totals.lines[i];
 
 		if (line->cure && strcmp(line->cure, last) != 0) {
 			hint("%s: %s", line->name, line->cure);
@@ -97,63 +96,62 @@ static void show_cures(const struct stat_session *session)
 	}
 }
 
-static void show_totals(struct stat_session *session, struct run_facts *facts)
+static void show_totals(struct stat_job *job, struct run_facts *facts)
 {
-	if (!facts->run_count || (session->settings.interval_ms && !session->settings.summary))
+	if (!facts->run_count || (job->settings.interval_ms && !job->settings.summary))
 		return;
-	if (target_is_command(session->target))
-		facts->usage = target_rusage(session->target);
-	stat_output_totals(&session->output, &session->totals, facts);
+	if (target_is_command(job->target))
+		facts->usage = target_rusage(job->target);
+	stat_output_totals(&job->output, &job->totals, facts);
 }
 
 /* Returns our own failure or else the workload's first, which a later success must not hide. */
-static int repeat_runs(struct stat_session *session, char **command)
+static int repeat_runs(struct stat_job *job, char **command)
 {
-	uint64_t wanted = session->settings.runs;
+	uint64_t wanted = job->settings.runs;
 	struct run_facts facts = { 0 };
 	struct run_result run = { 0 };
 	int status = 0, workload_status = 0;
 
-	while (!run.interrupted && !session->output.error &&
-	       (!wanted || facts.run_count < wanted) && !(status = stat_run(session, &run))) {
+	while (!run.interrupted && !job->output.error && (!wanted || facts.run_count < wanted) &&
+	       !(status = stat_run(job, &run))) {
 		if (!facts.subject)
-			facts.subject = describe_subject(session, command);
+			facts.subject = describe_subject(job, command);
 		if (!workload_status)
 			workload_status = run.status;
 		/* Half a run would spoil the mean of whole ones. */
 		if (run.interrupted && facts.run_count)
 			break;
-		stat_tally_add(&session->totals, &session->settings, session->counters, 0,
-			       &run.times);
+		stat_tally_add(&job->totals, &job->settings, job->counters, 0, &run.times);
 		APPEND(facts.run_ns, facts.run_count) = run.times.wall_ns;
 		if (!wanted) {
-			show_totals(session, &facts);
-			stat_tally_restart(&session->totals);
+			show_totals(job, &facts);
+			stat_tally_restart(&job->totals);
 			facts.run_count = 0;
 		}
 	}
-	show_totals(session, &facts);
+	show_totals(job, &facts);
 	if (!status) {
-		show_cures(session);
-		status = selection_finish(session->selection);
+		show_cures(job);
+		status = selection_finish(job->selection);
 	}
 	free(facts.subject);
 	free(facts.run_ns);
 	return status ? status : workload_status;
 }
 
-static int count(struct stat_session *session, char **command)
+static int count(struct stat_job *job, char **command)
 {
-	int status = target_set_command(session->target, command);
+	int status = target_set_command(job->target, command);
 
 	if (!status)
-		status = stat_settings_check(&session->settings, session->target);
+		status = stat_settings_check(&job->settings, job->target);
 	if (!status)
-		status = choose_events(session);
+		status = choose_events(job);
 	if (!status)
-		status = repeat_runs(session, command);
+		status = repeat_runs(job, command);
 
-	int write_status = stat_output_close(&session->output);
+	int write_status = stat_output_close(&job->output);
 
 	return status ? status : write_status;
 }
@@ -171,16 +169,16 @@ static int refuse_subcommand(int argc, char **argv)
 
 int cmd_stat(int argc, char **argv)
 {
-	struct stat_session session = { .target = target_new() };
+	struct stat_job job = { .target = target_new() };
 	int status;
 
-	session.selection = selection_new(SELECT_FOR_COUNTING);
-	target_use_selection(session.target, session.selection);
+	job.selection = selection_new(SELECT_FOR_COUNTING);
+	target_use_selection(job.target, job.selection);
 
 	const struct option_table tables[] = {
-		target_follow_events(session.target, selection_options(session.selection)),
-		target_options(session.target),
-		stat_options(&session.settings),
+		target_follow_events(job.target, selection_options(job.selection)),
+		target_options(job.target),
+		stat_options(&job.settings),
 		{ 0 },
 	};
 	const struct command_syntax syntax = { "[OPTION...] [--] [COMMAND [ARGUMENT...]]", tables,
@@ -188,11 +186,11 @@ int cmd_stat(int argc, char **argv)
 
 	if (options_parse(&syntax, argc, argv, &status) &&
 	    !(status = refuse_subcommand(argc, argv)))
-		status = count(&session, argv + optind);
-	stat_tally_clear(&session.totals);
-	stat_tally_clear(&session.interval);
-	evspec_counters_close(session.counters);
-	target_free(session.target);
-	selection_free(session.selection);
+		status = count(&job, argv + optind);
+	stat_tally_clear(&job.totals);
+	stat_tally_clear(&job.interval);
+	evspec_counters_close(job.counters);
+	target_free(job.target);
+	selection_free(job.selection);
 	return status;
 }

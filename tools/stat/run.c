@@ -11,7 +11,7 @@
 
 /* The clocks of one run. */
 struct run {
-	struct stat_session *session;
+	struct stat_job *job;
 	bool needs_cpu_time;
 	bool started; /* -D no longer holds the events back */
 	struct times origin, interval_start;
@@ -22,10 +22,9 @@ struct run {
 
 static int configure(size_t index, struct perf_event_attr *attr, void *user)
 {
-	const struct stat_session *session = user;
-	const struct stat_settings *settings = &session->settings;
-	const struct evspec_event *event =
-		evspec_list_get(selection_list(session->selection), index);
+	const struct stat_job *job = user;
+	const struct stat_settings *settings = &job->settings;
+	const struct evspec_event *event = evspec_list_get(selection_list(job->selection), index);
 
 	attr->sample_period = 0;
 	attr->freq = 0;
@@ -34,47 +33,47 @@ static int configure(size_t index, struct perf_event_attr *attr, void *user)
 		attr->exclude_user |= settings->all_kernel;
 		attr->exclude_hv |= settings->all_user || settings->all_kernel;
 	}
-	selection_adjust(session->selection, index, attr);
+	selection_adjust(job->selection, index, attr);
 	return 0;
 }
 
-static int prepare_output(struct stat_session *session)
+static int prepare_output(struct stat_job *job)
 {
-	const struct stat_settings *settings = &session->settings;
+	const struct stat_settings *settings = &job->settings;
 	const struct evspec_diag *remark;
 	int status = 0;
 
-	for (size_t i = 0; (remark = evspec_counters_note(session->counters, i)); i++)
+	for (size_t i = 0; (remark = evspec_counters_note(job->counters, i)); i++)
 		show_diag(remark);
-	for (size_t i = 0; i < evspec_list_count(selection_list(session->selection)); i++)
-		if (verbosity > 0 && (remark = evspec_counters_refusal(session->counters, i)))
+	for (size_t i = 0; i < evspec_list_count(selection_list(job->selection)); i++)
+		if (verbosity > 0 && (remark = evspec_counters_refusal(job->counters, i)))
 			show_diag(remark);
 	if (!settings->no_events)
-		status = stat_tally_make(&session->totals, settings, session->counters,
-					 session->target, session->optional_spec);
+		status = stat_tally_make(&job->totals, settings, job->counters, job->target,
+					 job->optional_spec);
 	if (!status && settings->interval_ms)
-		status = stat_tally_make(&session->interval, settings, session->counters,
-					 session->target, session->optional_spec);
-	return status ? status : stat_output_open(&session->output, settings);
+		status = stat_tally_make(&job->interval, settings, job->counters, job->target,
+					 job->optional_spec);
+	return status ? status : stat_output_open(&job->output, settings);
 }
 
-static int open_counters(struct stat_session *session)
+static int open_counters(struct stat_job *job)
 {
-	evspec_counters_close(session->counters);
-	session->counters = NULL;
-	session->opts = (struct evspec_open_opts){
-		.size = sizeof(session->opts),
+	evspec_counters_close(job->counters);
+	job->counters = NULL;
+	job->opts = (struct evspec_open_opts){
+		.size = sizeof(job->opts),
 		.flags = EVSPEC_OPEN_PARTIAL,
 		.fallbacks = EVSPEC_FALLBACK_USER_ONLY | EVSPEC_FALLBACK_WEAK |
 			     EVSPEC_FALLBACK_GUEST | EVSPEC_FALLBACK_SYSTEM_WIDE,
 		.configure = configure,
-		.user = session,
+		.user = job,
 	};
 
-	int status = target_open(session->target, selection_list(session->selection),
-				 &session->opts, &session->counters, NULL);
+	int status = target_open(job->target, selection_list(job->selection), &job->opts,
+				 &job->counters, NULL);
 
-	return status || session->runs_begun ? status : prepare_output(session);
+	return status || job->runs_begun ? status : prepare_output(job);
 }
 
 static int check_read(int error)
@@ -83,11 +82,11 @@ static int check_read(int error)
 }
 
 /* An event that cannot wait for the command's exec has been counting since it was opened. */
-static int forget_early_counts(struct stat_session *session)
+static int forget_early_counts(struct stat_job *job)
 {
-	for (size_t i = 0; i < evspec_list_count(selection_list(session->selection)); i++)
-		if (evspec_counters_fallbacks(session->counters, i) & EVSPEC_FALLBACK_SYSTEM_WIDE)
-			return check_read(evspec_counters_reset(session->counters));
+	for (size_t i = 0; i < evspec_list_count(selection_list(job->selection)); i++)
+		if (evspec_counters_fallbacks(job->counters, i) & EVSPEC_FALLBACK_SYSTEM_WIDE)
+			return check_read(evspec_counters_reset(job->counters));
 	return 0;
 }
 
@@ -105,14 +104,14 @@ static struct times read_times(const struct run *run, uint64_t now_ns, bool reap
 	struct times times = { .wall_ns = now_ns };
 
 	if (run->needs_cpu_time)
-		times_read_cpu(&times, run->session->target, run->session->opts.cpus, reaped);
+		times_read_cpu(&times, run->job->target, run->job->opts.cpus, reaped);
 	return times;
 }
 
 static void notice_start(struct run *run)
 {
-	const struct target *target = run->session->target;
-	const struct stat_settings *settings = &run->session->settings;
+	const struct target *target = run->job->target;
+	const struct stat_settings *settings = &run->job->settings;
 	uint64_t started_ns = target_started_ns(target);
 
 	if (run->started || !started_ns)
@@ -131,14 +130,12 @@ static void notice_start(struct run *run)
 
 static void show_interval(struct run *run, const struct times *now)
 {
-	struct stat_session *session = run->session;
+	struct stat_job *job = run->job;
 	struct times length = times_between(&run->interval_start, now);
 
-	stat_tally_restart(&session->interval);
-	stat_tally_add(&session->interval, &session->settings, session->counters,
-		       EVSPEC_SUM_INTERVAL, &length);
-	stat_output_interval(&session->output, &session->interval,
-			     now->wall_ns - run->origin.wall_ns);
+	stat_tally_restart(&job->interval);
+	stat_tally_add(&job->interval, &job->settings, job->counters, EVSPEC_SUM_INTERVAL, &length);
+	stat_output_interval(&job->output, &job->interval, now->wall_ns - run->origin.wall_ns);
 	run->interval_start = *now;
 	run->intervals++;
 }
@@ -146,8 +143,8 @@ static void show_interval(struct run *run, const struct times *now)
 /* Intervals keep to their grid, and skip the ends that a stall has passed. */
 static int end_interval(struct run *run, uint64_t now_ns)
 {
-	uint64_t length_ns = run->session->settings.interval_ms * NS_PER_MS;
-	int status = check_read(evspec_counters_collect(run->session->counters));
+	uint64_t length_ns = run->job->settings.interval_ms * NS_PER_MS;
+	int status = check_read(evspec_counters_collect(run->job->counters));
 	struct times now = read_times(run, now_ns, false);
 
 	if (!status)
@@ -169,12 +166,12 @@ static int wait_ms(const struct run *run)
 
 static int follow(struct run *run, struct run_result *result)
 {
-	struct stat_session *session = run->session;
+	struct stat_job *job = run->job;
 	int status = 0;
 
 	notice_start(run);
 	while (!status && !run->cut_short) {
-		enum target_state state = target_wait(session->target, NULL, 0, wait_ms(run));
+		enum target_state state = target_wait(job->target, NULL, 0, wait_ms(run));
 		uint64_t now_ns = monotonic_ns();
 		bool interval_is_due = run->interval_due_ns && now_ns >= run->interval_due_ns;
 
@@ -182,12 +179,12 @@ static int follow(struct run *run, struct run_result *result)
 		result->interrupted = state == TARGET_INTERRUPTED;
 		if (state != TARGET_RUNNING)
 			break;
-		selection_tick(session->selection);
+		selection_tick(job->selection);
 		/* The last interval ends with the run. With no command, nothing else is lost. */
-		run->cut_short = (run->timeout_due_ns && now_ns >= run->timeout_due_ns) ||
-				 (interval_is_due &&
-				  run->intervals + 1 == session->settings.interval_count) ||
-				 (session->output.error && !target_has_command(session->target));
+		run->cut_short =
+			(run->timeout_due_ns && now_ns >= run->timeout_due_ns) ||
+			(interval_is_due && run->intervals + 1 == job->settings.interval_count) ||
+			(job->output.error && !target_has_command(job->target));
 		if (interval_is_due && !run->cut_short)
 			status = end_interval(run, now_ns);
 	}
@@ -196,17 +193,17 @@ static int follow(struct run *run, struct run_result *result)
 
 static int finish(struct run *run, struct run_result *result)
 {
-	struct stat_session *session = run->session;
-	bool is_command = target_is_command(session->target);
+	struct stat_job *job = run->job;
+	bool is_command = target_is_command(job->target);
 	uint64_t end_ns = monotonic_ns();
-	int error = evspec_counters_disable(session->counters);
+	int error = evspec_counters_disable(job->counters);
 
-	selection_set_running(session->selection, false);
+	selection_set_running(job->selection, false);
 
-	int status = check_read(error ? error : evspec_counters_collect(session->counters));
+	int status = check_read(error ? error : evspec_counters_collect(job->counters));
 	struct times end = is_command ? (struct times){ 0 } : read_times(run, end_ns, false);
 
-	result->status = target_finish(session->target);
+	result->status = target_finish(job->target);
 	if (run->cut_short)
 		result->status = 0;
 	if (is_command)
@@ -216,29 +213,29 @@ static int finish(struct run *run, struct run_result *result)
 		run->origin = run->interval_start = end;
 	}
 	result->times = times_between(&run->origin, &end);
-	if (!status && session->settings.interval_ms)
+	if (!status && job->settings.interval_ms)
 		show_interval(run, &end);
 	return status;
 }
 
-int stat_run(struct stat_session *session, struct run_result *result)
+int stat_run(struct stat_job *job, struct run_result *result)
 {
 	*result = (struct run_result){ 0 };
-	if (session->settings.sync)
+	if (job->settings.sync)
 		sync();
 
-	int status = open_counters(session);
+	int status = open_counters(job);
 
 	if (!status)
-		status = forget_early_counts(session);
+		status = forget_early_counts(job);
 	if (!status)
-		status = target_start(session->target, session->counters);
+		status = target_start(job->target, job->counters);
 	if (status)
 		return status;
-	if (!session->runs_begun++)
-		stat_output_begin(&session->output);
+	if (!job->runs_begun++)
+		stat_output_begin(&job->output);
 
-	struct run run = { .session = session, .needs_cpu_time = needs_cpu_time(&session->totals) };
+	struct run run = { .job = job, .needs_cpu_time = needs_cpu_time(&job->totals) };
 
 	status = follow(&run, result);
 	return status ? status : finish(&run, result);

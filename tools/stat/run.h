@@ -6,7 +6,7 @@
 #include "stat/output.h"
 
 /* All of `evsel-tool stat`. */
-struct stat_session {
+struct stat_job {
 	struct stat_settings settings;
 	struct target *target;
 	struct selection *selection;
@@ -25,6 +25,6 @@ struct run_result {
 };
 
 /* Leaves the counters open, stopped and collected. Returns 0 or the exit status. */
-int stat_run(struct stat_session *session, struct run_result *result);
+int stat_run(struct stat_job *job, struct run_result *result);
 
 #endif

@@ -184,8 +184,8 @@ struct image *image_if_it_is(struct image *image, const struct build_id *id)
 static char *fetch_from_server(const struct build_id *id)
 {
 	static const Dwfl_Callbacks callbacks = { .find_elf = dwfl_build_id_find_elf };
-	Dwfl *session = allocated(dwfl_begin(&callbacks));
-	Dwfl_Module *module = allocated(dwfl_report_module(session, "", 0, 0));
+	Dwfl *dwfl = allocated(dwfl_begin(&callbacks));
+	Dwfl_Module *module = allocated(dwfl_report_module(dwfl, "", 0, 0));
 	char *name = NULL, *path = NULL;
 	void *state = NULL;
 	Elf *elf = NULL;
@@ -203,7 +203,7 @@ static char *fetch_from_server(const struct build_id *id)
 	}
 	elf_end(elf);
 	free(name);
-	dwfl_end(session);
+	dwfl_end(dwfl);
 	return path;
 }
 
@@ -314,7 +314,7 @@ static int lend_image(Dwfl_Module *module, void **state, const char *name, Dwarf
 	return -1;
 }
 
-Dwfl *image_session(void)
+Dwfl *image_new_dwfl(void)
 {
 	static const Dwfl_Callbacks callbacks = { .find_elf = lend_image,
 						  .find_debuginfo = find_debug_file };
@@ -322,19 +322,19 @@ Dwfl *image_session(void)
 	return allocated(dwfl_begin(&callbacks));
 }
 
-Dwfl_Module *image_report(struct image *image, Dwfl *session, uint64_t bias)
+Dwfl_Module *image_report(struct image *image, Dwfl *dwfl, uint64_t bias)
 {
 	const GElf_Phdr *first = &image->segments[0];
 	const GElf_Phdr *last = &image->segments[image->segment_count - 1];
 	void **state;
 
-	dwfl_report_begin_add(session);
+	dwfl_report_begin_add(dwfl);
 
 	Dwfl_Module *module =
-		dwfl_report_module(session, image->path, bias + (first->p_vaddr & -first->p_align),
+		dwfl_report_module(dwfl, image->path, bias + (first->p_vaddr & -first->p_align),
 				   bias + last->p_vaddr + last->p_memsz);
 
-	dwfl_report_end(session, NULL, NULL);
+	dwfl_report_end(dwfl, NULL, NULL);
 	if (module) {
 		dwfl_module_info(module, &state, NULL, NULL, NULL, NULL, NULL, NULL);
 		*state = image;

@@ -39,10 +39,10 @@ void image_free(struct image *image);
 /* The address that the byte at `offset` was linked at. Returns false if it is not loaded. */
 bool image_address_of(const struct image *image, uint64_t offset, uint64_t *address);
 
-/* An empty libdw session, for the next call. End it before its images are freed. */
-Dwfl *image_session(void);
+/* An empty Dwfl, for the next call. End it before its images are freed. */
+Dwfl *image_new_dwfl(void);
 /* Adds the image as loaded `bias` above where it was linked. Returns NULL if libdw refuses. */
-Dwfl_Module *image_report(struct image *image, Dwfl *session, uint64_t bias);
+Dwfl_Module *image_report(struct image *image, Dwfl *dwfl, uint64_t bias);
 
 bool build_ids_equal(const struct build_id *a, const struct build_id *b);
 /* The path of `file` ("elf", "kallsyms") in perf's cache of this id. Free it. */

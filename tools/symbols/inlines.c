@@ -20,7 +20,7 @@ struct entry_index {
 };
 
 struct inlines {
-	Dwfl *session;
+	Dwfl *dwfl;
 	Dwarf_Addr bias;
 	struct entry_index units;
 	struct map functions; /* an entry_index for each unit */
@@ -67,9 +67,9 @@ static struct inlines *inlines_new(struct image *image)
 {
 	struct inlines *inlines = xcalloc(1, sizeof(*inlines));
 
-	inlines->session = image_session();
+	inlines->dwfl = image_new_dwfl();
 
-	Dwfl_Module *module = image_report(image, inlines->session, 0);
+	Dwfl_Module *module = image_report(image, inlines->dwfl, 0);
 
 	for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &inlines->bias));)
 		index_entry(&inlines->units, unit);
@@ -176,6 +176,6 @@ void inlines_free(struct inlines *inlines)
 	map_clear(&inlines->calls, free_calls);
 	map_clear(&inlines->symbols, free);
 	release_index(&inlines->units);
-	dwfl_end(inlines->session);
+	dwfl_end(inlines->dwfl);
 	free(inlines);
 }

@@ -62,13 +62,13 @@ static void add_symbol(struct symtab *symtab, Dwfl_Module *module, int index)
 
 void symtab_read_image(struct symtab *symtab, struct image *image)
 {
-	Dwfl *session = image_session();
-	Dwfl_Module *module = image_report(image, session, 0);
+	Dwfl *dwfl = image_new_dwfl();
+	Dwfl_Module *module = image_report(image, dwfl, 0);
 	int count = dwfl_module_getsymtab(module);
 
 	for (int i = 1; i < count; i++)
 		add_symbol(symtab, module, i);
-	dwfl_end(session);
+	dwfl_end(dwfl);
 }
 
 /* What the dynamic linker puts into each slot of the GOT. */

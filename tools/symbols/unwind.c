@@ -6,8 +6,8 @@
 
 #include <sys/utsname.h>
 
-/* Each session keeps what libdw has learnt of one address space. */
-#define SESSIONS      32
+/* Each view keeps what libdw has learnt of one address space. */
+#define VIEWS	      32
 #define REGISTERS_MAX 32
 
 /* Registers go by the kernel's numbers for perf events. */
@@ -30,7 +30,7 @@ static const struct layout {
 	/* clang-format on */
 };
 
-struct session {
+struct view {
 	Dwfl *dwfl;
 	uint64_t version; /* of the space */
 	uint64_t last_use;
@@ -40,12 +40,12 @@ struct session {
 
 struct unwinder {
 	struct dsos *dsos;
-	struct session sessions[SESSIONS];
+	struct view views[VIEWS];
 	uint64_t uses;
 	struct utsname host;
 	bool warned;
 	/* Of the sample at hand: */
-	struct session *session;
+	struct view *view;
 	const struct layout *layout;
 	const struct space *space;
 	const struct sample *sample;
@@ -111,9 +111,9 @@ static struct image *report_file(struct unwinder *unwinder, const struct mapping
 	dso_load(unwinder->dsos, dso);
 	if (!dso->image || !dso_address_of(dso, address - mapping->start + mapping->place, &linked))
 		return NULL;
-	if (!map_get(&unwinder->session->reported, (uintptr_t)dso, address - linked)) {
-		image_report(dso->image, unwinder->session->dwfl, address - linked);
-		map_put(&unwinder->session->reported, (uintptr_t)dso, address - linked, dso);
+	if (!map_get(&unwinder->view->reported, (uintptr_t)dso, address - linked)) {
+		image_report(dso->image, unwinder->view->dwfl, address - linked);
+		map_put(&unwinder->view->reported, (uintptr_t)dso, address - linked, dso);
 	}
 	return dso->image;
 }
@@ -144,25 +144,25 @@ static int take_frame(Dwfl_Frame *frame, void *state)
 	return can_go_on ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
-static void end_session(struct session *session)
+static void end_view(struct view *view)
 {
-	dwfl_end(session->dwfl);
-	map_clear(&session->reported, NULL);
-	*session = (struct session){ 0 };
+	dwfl_end(view->dwfl);
+	map_clear(&view->reported, NULL);
+	*view = (struct view){ 0 };
 }
 
-static struct session *session_of(struct unwinder *unwinder, const struct space *space)
+static struct view *view_of(struct unwinder *unwinder, const struct space *space)
 {
-	struct session *oldest = unwinder->sessions;
+	struct view *oldest = unwinder->views;
 
-	for (struct session *session = oldest; session < unwinder->sessions + SESSIONS; session++) {
-		if (session->dwfl && session->version == space->version)
-			return session;
-		if (session->last_use < oldest->last_use)
-			oldest = session;
+	for (struct view *view = oldest; view < unwinder->views + VIEWS; view++) {
+		if (view->dwfl && view->version == space->version)
+			return view;
+		if (view->last_use < oldest->last_use)
+			oldest = view;
 	}
-	end_session(oldest);
-	oldest->dwfl = image_session();
+	end_view(oldest);
+	oldest->dwfl = image_new_dwfl();
 	oldest->version = space->version;
 	return oldest;
 }
@@ -182,9 +182,9 @@ static bool attach(struct unwinder *unwinder)
 		image = report_file(unwinder, &space->mappings[i], space->mappings[i].start);
 	if (image && gelf_getehdr(image->elf, &header) &&
 	    header.e_machine == unwinder->layout->elf_machine &&
-	    dwfl_attach_state(unwinder->session->dwfl, image->elf, 1, &callbacks, unwinder))
-		unwinder->session->layout = unwinder->layout;
-	return unwinder->session->layout;
+	    dwfl_attach_state(unwinder->view->dwfl, image->elf, 1, &callbacks, unwinder))
+		unwinder->view->layout = unwinder->layout;
+	return unwinder->view->layout;
 }
 
 static const struct layout *layout_of(struct unwinder *unwinder, const struct sample *sample)
@@ -208,16 +208,16 @@ void unwind(struct unwinder *unwinder, const struct space *space, const struct s
 	if (!layout || !read_register(sample, layout->ip, &unwinder->ip) ||
 	    !read_register(sample, layout->sp, &unwinder->sp) || !visit(state, unwinder->ip))
 		return;
-	unwinder->session = session_of(unwinder, space);
-	unwinder->session->last_use = ++unwinder->uses;
+	unwinder->view = view_of(unwinder, space);
+	unwinder->view->last_use = ++unwinder->uses;
 	unwinder->layout = layout;
 	unwinder->space = space;
 	unwinder->sample = sample;
 	unwinder->depth = 0;
 	unwinder->visit = visit;
 	unwinder->state = state;
-	if (unwinder->session->layout ? unwinder->session->layout == layout : attach(unwinder))
-		dwfl_getthread_frames(unwinder->session->dwfl, 1, take_frame, unwinder);
+	if (unwinder->view->layout ? unwinder->view->layout == layout : attach(unwinder))
+		dwfl_getthread_frames(unwinder->view->dwfl, 1, take_frame, unwinder);
 }
 
 struct unwinder *unwinder_new(struct dsos *dsos)
@@ -231,7 +231,7 @@ struct unwinder *unwinder_new(struct dsos *dsos)
 
 void unwinder_free(struct unwinder *unwinder)
 {
-	for (size_t i = 0; i < SESSIONS; i++)
-		end_session(&unwinder->sessions[i]);
+	for (size_t i = 0; i < VIEWS; i++)
+		end_view(&unwinder->views[i]);
 	free(unwinder);
 }

@@ -1,0 +1,10 @@
+/* run.h: one recording, from open events to a finished file. */
+#ifndef TOOL_RECORD_RUN_H
+#define TOOL_RECORD_RUN_H
+
+#include "record/events.h"
+
+/* `events` are prepared, and `argv` is record's own. Returns the exit status. */
+int record_run(struct events *events, struct target *target, char **argv);
+
+#endif
