@@ -14,6 +14,8 @@ SHARED=$ROOT/../shared
 # A test starts in an empty folder, and never sees or changes the user's own files.
 common_setup() {
 	cd "$BATS_TEST_TMPDIR" || return
+	# script and report would look for a recording in a pipe that the suite has inherited.
+	exec </dev/null
 	export HOME=$BATS_TEST_TMPDIR XDG_DATA_HOME=$BATS_TEST_TMPDIR/data
 	# Under emulation, the trap by which bats tracks line numbers takes a third of the time.
 	if [ -n "${IN_GUEST:-}" ]; then

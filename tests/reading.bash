@@ -24,8 +24,10 @@ make_up_jit() {
 
 # squeezed COMMAND...: its output with single spaces, and without empty lines.
 squeezed() {
-	"$@" >squeezed.txt || return
-	awk 'NF { $1 = $1; print }' squeezed.txt
+	local text
+
+	text=$("$@") || return
+	awk 'NF { $1 = $1; print }' <<<"$text"
 }
 
 # patch_bytes FILE OFFSET HEX...

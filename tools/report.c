@@ -36,11 +36,11 @@ static const struct option_row rows[] = {
 	{ 'n', "show-nr-samples", NULL, "show numbers of samples; weigh stacks by them" },
 	{ OPTION_TOTAL_PERIOD, "show-total-period", NULL, "show the sums of the periods" },
 	{ OPTION_STDIO, "stdio", NULL, "accepted for perf's sake; the table is always text" },
+	{ 'g', "call-graph", "none", "accepted for perf's sake; the table has no call trees" },
 	{ 'd', NULL, "FILE,...", "the same as --dsos" },
 	{ 'b', "branch-stack", NULL, NULL },
 	{ 'D', "dump-raw-trace", NULL, NULL },
 	{ 'F', "fields", "[KEYS]", NULL },
-	{ 'g', "call-graph", "[STYLE]", NULL },
 	{ 'G', "inverted", NULL, NULL },
 	{ 'I', "show-info", NULL, NULL },
 	{ 'm', "modules", NULL, NULL },
@@ -51,25 +51,23 @@ static const struct option_row rows[] = {
 	{ 'v', "verbose", NULL, NULL },
 	{ 'w', "column-widths", "[WIDTHS]", NULL },
 	{ 'x', "exclude-other", NULL, NULL },
-	LACKING(0, "branch-history"),
-	LACKING(1, "demangle-kernel"),
-	LACKING(2, "group"),
-	LACKING(3, "gtk"),
-	LACKING(4, "header"),
-	LACKING(5, "header-only"),
-	LACKING(6, "hierarchy"),
-	LACKING(7, "ignore-callees"),
-	LACKING(8, "itrace"),
-	LACKING(9, "mem-mode"),
-	LACKING(10, "mmaps"),
-	LACKING(11, "percentage"),
-	LACKING(12, "raw-trace"),
-	LACKING(13, "show-cpu-utilization"),
-	LACKING(14, "stats"),
-	LACKING(15, "symbol-filter"),
-	LACKING(16, "tasks"),
-	LACKING(17, "total-cycles"),
-	LACKING(18, "tui"),
+	LACKING("branch-history"),
+	LACKING("demangle-kernel"),
+	LACKING("group"),
+	LACKING("gtk"),
+	LACKING("hierarchy"),
+	LACKING("ignore-callees"),
+	LACKING("itrace"),
+	LACKING("mem-mode"),
+	LACKING("mmaps"),
+	LACKING("percentage"),
+	LACKING("raw-trace"),
+	LACKING("show-cpu-utilization"),
+	LACKING("stats"),
+	LACKING("symbol-filter"),
+	LACKING("tasks"),
+	LACKING("total-cycles"),
+	LACKING("tui"),
 	{ 0 },
 };
 
@@ -103,6 +101,18 @@ static int take_percent_limit(struct report *report, const char *text)
 	return 0;
 }
 
+static int take_call_graph(const char *style)
+{
+	if (!strcasecmp(style, "none"))
+		return 0;
+
+	int status = fail_usage(
+		"evsel-tool report does not have perf's call trees: -g takes only 'none'");
+
+	hint("--folded and --flamegraph show the stacks");
+	return status;
+}
+
 static int take_option(void *state, int key, const char *argument)
 {
 	struct report *report = state;
@@ -134,6 +144,8 @@ static int take_option(void *state, int key, const char *argument)
 		report->table_option = "--show-total-period";
 		report->table.show_period = true;
 		break;
+	case 'g':
+		return take_call_graph(argument);
 	case 'd':
 		return choice_take(&report->replay.choice, CHOICE_OPTION_DSOS, argument);
 	default:
@@ -209,6 +221,7 @@ static int refuse_event(const struct report *report)
 
 static void write_tables(const struct report *report, const struct count **counts, size_t number)
 {
+	replay_print_header(&report->replay);
 	if (reader_lost(report->replay.reader))
 		printf("# Lost records: %" PRIu64 "\n", reader_lost(report->replay.reader));
 	for (size_t i = 0; i < number; i++) {
@@ -301,6 +314,8 @@ static int run(struct report *report)
 	struct profile *profile = &report->profile;
 	bool is_table = report->view == VIEW_TABLE;
 
+	if (report->replay.header)
+		report->table_option = "--header";
 	if (!is_table && report->table_option)
 		return fail_usage("%s is for the table, not for stacks", report->table_option);
 	profile->without_stacks &= is_table;
@@ -308,9 +323,13 @@ static int run(struct report *report)
 	profile->by_tid = table_has_key(&report->table, KEY_PID);
 	profile->by_cpu = table_has_key(&report->table, KEY_CPU);
 
-	int status = replay_open(&report->replay, !is_table)
-			     ?: check_output(report) ?: replay_run(&report->replay, &handlers, true);
+	int status = replay_open(&report->replay, !is_table) ?: check_output(report);
 
+	if (status)
+		return status;
+	if (report->replay.header_only)
+		return replay_header_only(&report->replay);
+	status = replay_run(&report->replay, &handlers, true);
 	if (status)
 		return status;
 	profile_place_events(profile, report->replay.recording);

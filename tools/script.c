@@ -16,7 +16,6 @@ enum {
 	OPTION_NS,
 	OPTION_RELTIME,
 	OPTION_DELTATIME,
-	OPTION_HEADER,
 	OPTION_SHOW_LOST,
 };
 
@@ -27,7 +26,6 @@ static const struct option_row rows[] = {
 	{ OPTION_NS, "ns", NULL, "print times to the nanosecond" },
 	{ OPTION_RELTIME, "reltime", NULL, "print times since the first sample" },
 	{ OPTION_DELTATIME, "deltatime", NULL, "print times since the previous sample" },
-	{ OPTION_HEADER, "header", NULL, "first say where and how it was recorded" },
 	{ OPTION_SHOW_LOST, "show-lost-events", NULL, "print a line where records were lost" },
 	{ 'a', "all-cpus", NULL, NULL },
 	{ 'd', "debug-mode", NULL, NULL },
@@ -38,38 +36,37 @@ static const struct option_row rows[] = {
 	{ 'l', "list", NULL, NULL },
 	{ 's', "script", "[NAME]", NULL },
 	{ 'v', "verbose", NULL, NULL },
-	LACKING(0, "addr-range"),
-	LACKING(1, "call-ret-trace"),
-	LACKING(2, "call-trace"),
-	LACKING(3, "demangle-kernel"),
-	LACKING(4, "dlfilter"),
-	LACKING(5, "full-source-path"),
-	LACKING(6, "graph-function"),
-	LACKING(7, "guestmount"),
-	LACKING(8, "header-only"),
-	LACKING(9, "insn-trace"),
-	LACKING(10, "itrace"),
-	LACKING(11, "per-event-dump"),
-	LACKING(12, "show-bpf-events"),
-	LACKING(13, "show-cgroup-events"),
-	LACKING(14, "show-kernel-path"),
-	LACKING(15, "show-mmap-events"),
-	LACKING(16, "show-namespace-events"),
-	LACKING(17, "show-round-events"),
-	LACKING(18, "show-switch-events"),
-	LACKING(19, "show-task-events"),
-	LACKING(20, "stitch-lbr"),
-	LACKING(21, "stop-bt"),
-	LACKING(22, "switch-off"),
-	LACKING(23, "switch-on"),
-	LACKING(24, "xed"),
+	LACKING("addr-range"),
+	LACKING("call-ret-trace"),
+	LACKING("call-trace"),
+	LACKING("demangle-kernel"),
+	LACKING("dlfilter"),
+	LACKING("full-source-path"),
+	LACKING("graph-function"),
+	LACKING("guestmount"),
+	LACKING("insn-trace"),
+	LACKING("itrace"),
+	LACKING("per-event-dump"),
+	LACKING("show-bpf-events"),
+	LACKING("show-cgroup-events"),
+	LACKING("show-kernel-path"),
+	LACKING("show-mmap-events"),
+	LACKING("show-namespace-events"),
+	LACKING("show-round-events"),
+	LACKING("show-switch-events"),
+	LACKING("show-task-events"),
+	LACKING("stitch-lbr"),
+	LACKING("stop-bt"),
+	LACKING("switch-off"),
+	LACKING("switch-on"),
+	LACKING("xed"),
 	{ 0 },
 };
 
 struct script {
 	struct replay replay;
 	struct field_choice fields;
-	bool json, hide_stacks, header, show_lost;
+	bool json, hide_stacks, show_lost;
 	struct printer printer;
 	size_t write_size; /* output is held back until there is this much */
 	bool begun;
@@ -98,9 +95,6 @@ static int take_option(void *state, int key, const char *argument)
 		break;
 	case OPTION_DELTATIME:
 		script->printer.time_base = TIME_SINCE_PREVIOUS;
-		break;
-	case OPTION_HEADER:
-		script->header = true;
 		break;
 	default:
 		script->show_lost = true;
@@ -134,8 +128,7 @@ static void begin(struct script *script)
 	for (size_t i = 0; i < recording->event_count; i++)
 		script->name_width =
 			MAX(script->name_width, strlen(recording->events[i]->name ?: ""));
-	if (script->header)
-		print_header(&script->printer, recording);
+	replay_print_header(&script->replay);
 }
 
 static struct event_layout layout_of(const struct script *script,
@@ -197,7 +190,7 @@ static const char *option_against_json(const struct script *script)
 		return "-F";
 	if (script->printer.time_base != TIME_ABSOLUTE)
 		return script->printer.time_base == TIME_SINCE_FIRST ? "--reltime" : "--deltatime";
-	if (script->header)
+	if (script->replay.header)
 		return "--header";
 	return script->show_lost ? "--show-lost-events" : NULL;
 }
@@ -218,6 +211,8 @@ static int run(struct script *script)
 
 	if (status)
 		return status;
+	if (script->replay.header_only)
+		return replay_header_only(&script->replay);
 	script->printer.frames = script->replay.frames;
 	/* From a pipe, samples may come live, and messages should fall between the right lines. */
 	if (!on_terminal && script->replay.recording->written.tv_sec)

@@ -148,6 +148,9 @@ static int count(struct stat_job *job, char **command)
 		status = stat_settings_check(&job->settings, job->target);
 	if (!status)
 		status = choose_events(job);
+	/* Before signals are caught, so that Ctrl-C ends the wait for a FIFO's reader. */
+	if (!status)
+		status = stat_output_open(&job->output, &job->settings);
 	if (!status)
 		status = repeat_runs(job, command);
 

@@ -52,6 +52,35 @@ IN_ORDER='10 page-faults:
 	assert_equal "$(squeezed "$TOOL" script -F period,event < <(cat other.data))" "$IN_ORDER"
 }
 
+@test "reading: a piped recording beats an old perf.data, and no other pipe does" {
+	printf '%s\n' 'event 1 0 - clock' 'sample 1 0 7 7 5 1' | make_up pipe
+	mv perf.data new.data
+	printf '%s\n' 'event 1 0 - clock' 'sample 1 0 7 7 9 1' | make_up
+	mkfifo pipe
+	exec 8<>pipe
+	cat new.data >&8
+	exec 9<pipe 8>&-
+	assert_equal "$(squeezed "$TOOL" script -F period <&9)" 5
+	assert_equal "$(squeezed "$TOOL" script -F period <&9)" 9
+	exec 8<>pipe
+	echo "a line for the loop" >&8
+	assert_equal "$(squeezed "$TOOL" script -F period <&8)" 9
+	assert_equal "$(head -1 <&8)" "a line for the loop"
+	assert_equal "$(squeezed "$TOOL" script -F period <&8 2>messages)" 9
+	assert_has "$(cat messages)" "standard input is silent"
+}
+
+@test "reading: --header and --header-only, in both commands and both forms" {
+	header=$'# ========\n# event : name = clock\n# ========\n#'
+	for form in file pipe; do
+		printf '%s\n' 'event 1 0 - clock' 'sample 1 0 7 7 5 1' | make_up $form
+		for command in script report; do
+			assert_equal "$("$TOOL" $command --header-only)" "$header"
+			assert_equal "$("$TOOL" $command --header)" "$header"$'\n'"$("$TOOL" $command)"
+		done
+	done
+}
+
 @test "reading: an overwritten ring is sorted whole, and a broken round is reported" {
 	late() {
 		printf '%s\n' "event 1 0 $1 clock" 'sample 9 0 7 7 9 1' round round 'sample 1 0 7 7 1 1' |

@@ -51,6 +51,7 @@ rows() {
 	clock=(--event cpu-clock)
 	assert_equal "$(rows "${clock[@]}" --sort 'Symbol' --no-children --show-total-period)" \
 		$'70.00% 700 [.] leaf\n30.00% 300 [.] walk'
+	assert_equal "$(rows --stdio -g none --sort overhead,symbol)" "$(rows --sort symbol)"
 	assert_equal "$(rows "${clock[@]}" -s dso)" '100.00% 100.00% perf-7.map'
 	assert_equal "$(rows "${clock[@]}" -s 'pid, cpu')" \
 		$'80.00% 80.00% 7:app 001\n20.00% 20.00% 8:helper 001'
@@ -67,6 +68,8 @@ rows() {
 	}
 	refused 2 "not 'srcline'" --sort comm,srcline
 	refused 2 "perf's --hierarchy" --hierarchy
+	refused 2 "--folded and --flamegraph show" -g graph,0.5,caller
+	refused 2 "--header is for the table" --folded --header
 	refused 2 "one at a time" --folded --pprof out
 	refused 2 "--sort is for the table" --folded --sort dso
 	refused 2 "not 'nan'" --percent-limit nan

@@ -127,6 +127,19 @@ setup() {
 	assert_equal "$(csv 1,2 -e task-clock true)" 1000.00,msec
 }
 
+@test "stat -o adds to a log that is its own standard output or error" {
+	echo earlier >log
+	"$TOOL" stat -o /dev/stderr -e cs true 2>>log
+	assert_equal "$(head -1 log)" earlier
+	{ "$TOOL" stat -o /dev/stdout -j -e cs echo before && echo after; } >log
+	assert_equal "$(cut -c1-6 log)" $'before\n{"coun\nafter'
+}
+
+@test "stat -o FIFO can be ended while it waits for a reader" {
+	mkfifo fifo
+	run -124 timeout -k 20 0.2 "$TOOL" stat -o fifo -e cs true
+}
+
 @test "stat -o keeps an earlier file until the command has started" {
 	echo earlier >out
 	refuses 127 "no-such-command" -o out -e cs ./no-such-command

@@ -180,7 +180,7 @@ load ../record
 	local began=$SECONDS calls
 	ASAN_OPTIONS=detect_leaks=0 strace -o calls "$TOOL" record -q -e "$GETPPID" -- \
 		"$PROGRAMS/getppid_loop" 100000
-	calls=$(sed -n '/^rename/,$p' calls | wc -l)
+	calls=$(sed -n '/\.gcda/q; /^rename/,$p' calls | wc -l)
 	# 7 MB make 14 rounds. Besides those, a round is due five times a second.
 	[ "$calls" -lt $((200 + (SECONDS - began + 1) * 30)) ]
 	assert_equal "$(grep -c kallsyms\", calls)" 1

@@ -185,5 +185,5 @@ GO='echo >go; exec sleep 100'
 	# LeakSanitizer cannot run under a tracer.
 	ASAN_OPTIONS=detect_leaks=0 strace -o calls "$TOOL" stat -e task-clock:u true
 	assert_equal "$(grep -c '^perf_event_open' calls)" 1
-	assert_equal "$(grep -E 'event_source|kallsyms|tracing|btf' calls)" ""
+	assert_equal "$(sed '/\.gcda/,$d' calls | grep -E 'event_source|kallsyms|tracing|btf')" ""
 }

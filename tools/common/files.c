@@ -92,3 +92,11 @@ int replace_file(const char *path, const void *bytes, size_t size)
 	free(target);
 	return error ? fail("cannot write %s: %s", path, strerror(error)) : 0;
 }
+
+bool is_open_on(int fd, const struct stat *file)
+{
+	struct stat opened;
+
+	return !fstat(fd, &opened) && opened.st_dev == file->st_dev &&
+	       opened.st_ino == file->st_ino;
+}

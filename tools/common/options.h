@@ -16,6 +16,12 @@ struct option_row {
 	const char *help;     /* NULL: an option of perf's that we lack, and refuse by name */
 };
 
+/* A row for a long option of perf's that we lack. Any key will do that no real option has. */
+#define LACKING(name)                                                                              \
+	{                                                                                          \
+		4096 + __LINE__, name, "[VALUE]", NULL                                             \
+	}
+
 struct option_table {
 	const struct option_row *rows;
 	/* Returns 0, or shows an error and returns the exit status. */

@@ -1,10 +1,10 @@
 /* progress.c: one line on a terminal that says how far a long read has come. */
 #include "common/progress.h"
 
+#include "common/clock.h"
 #include "common/message.h"
 
 #include <inttypes.h>
-#include <time.h>
 #include <unistd.h>
 
 #define QUIET_MS    500
@@ -13,10 +13,7 @@
 
 static uint64_t now_ms(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	return monotonic_ns() / NS_PER_MS;
 }
 
 /* The cursor goes back to the margin, so that a message simply covers the line. */

@@ -1,6 +1,7 @@
 /* destination.c: where a recording goes, and what becomes of the one that was there. */
 #include "record/destination.h"
 
+#include "common/files.h"
 #include "common/memory.h"
 #include "common/message.h"
 
@@ -21,14 +22,6 @@
 static int cannot_write(const struct destination *output)
 {
 	return fail("cannot write to %s: %s", output->name, strerror(errno));
-}
-
-static bool is_our_standard_output(const struct stat *file)
-{
-	struct stat out;
-
-	return !fstat(STDOUT_FILENO, &out) && out.st_dev == file->st_dev &&
-	       out.st_ino == file->st_ino;
 }
 
 static int start_stream(struct destination *output, int fd)
@@ -144,7 +137,7 @@ int destination_open(struct destination *output, const char *path)
 			return cannot_write(output);
 		return open_temporary(output, false);
 	}
-	if (!S_ISCHR(info.st_mode) && is_our_standard_output(&info))
+	if (!S_ISCHR(info.st_mode) && is_open_on(STDOUT_FILENO, &info))
 		return use_standard_output(output);
 	if (!S_ISREG(info.st_mode))
 		return open_stream(output, &info);

@@ -1,12 +1,6 @@
 /* lacking.c: the options of perf record that we do not have, so that each is refused by name. */
 #include "record/settings.h"
 
-/* Any key will do that no other table has. */
-#define LACKING(name)                                                                              \
-	{                                                                                          \
-		4096 + __LINE__, name, "[VALUE]", NULL                                             \
-	}
-
 static const struct option_row rows[] = {
 	{ 'n', "no-samples", NULL, NULL },
 	{ 's', "stat", NULL, NULL },

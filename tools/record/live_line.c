@@ -4,6 +4,7 @@
  * the cursor where it was. */
 #include "record/live_line.h"
 
+#include "common/clock.h"
 #include "common/message.h"
 #include "target/target.h"
 
@@ -12,7 +13,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND 1000000000
 #define UPDATE_NS     (NS_PER_SECOND / 5)
 #define USUAL_COLUMNS 80
 

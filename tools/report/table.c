@@ -66,9 +66,12 @@ int table_parse_keys(struct table_settings *settings, const char *text)
 	word_list_add(&list, text);
 	settings->key_count = 0;
 
+	/* perf's users often put this first. It makes no rows, and ours are in that order anyway.
+	 */
+	size_t first = list.count > 1 && !strcasecmp(list.words[0], "overhead");
 	int status = list.count ? 0 : take_key(settings, "");
 
-	for (size_t i = 0; i < list.count && !status; i++)
+	for (size_t i = first; i < list.count && !status; i++)
 		status = take_key(settings, list.words[i]);
 	word_list_release(&list);
 	return status;

@@ -28,7 +28,6 @@ void print_text(struct printer *printer, const struct event_layout *layout,
 		const struct sample *sample, const struct thread *thread);
 void print_lost(struct printer *printer, const struct event_layout *layout, const struct sample *id,
 		const struct thread *thread, uint64_t count);
-void print_header(struct printer *printer, const struct recording *recording);
 
 /* This writes to standard output. */
 void print_json(struct printer *printer, const struct event_layout *layout,

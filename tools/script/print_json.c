@@ -1,6 +1,7 @@
 /* print_json.c: a sample as one JSON object, with everything that it holds. */
 #include "script/print.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/text.h"
 #include "perfdata/tracepoints.h"
@@ -9,7 +10,6 @@
 #include <json.h>
 #include <stdlib.h>
 
-#define NS_PER_SECOND 1000000000
 /* Many readers keep numbers as doubles, and would round a larger one without a word. */
 #define EXACT_MAX (UINT64_C(1) << 53)
 

@@ -1,11 +1,11 @@
 /* print_text.c: perf script's layout, to the column, since other programs parse it. */
 #include "script/print.h"
 
+#include "common/clock.h"
 #include "perfdata/tracepoints.h"
 
 #include <sys/param.h>
 
-#define NS_PER_SECOND	1000000000
 #define ADDRESS_WIDTH	16
 #define RAW_PADDING_MAX 7
 #define DUMP_COLUMNS	8
@@ -256,27 +256,4 @@ void print_lost(struct printer *printer, const struct event_layout *layout, cons
 	bytes_add_text(&printer->out, "PERF_RECORD_LOST lost ");
 	bytes_add_decimal(&printer->out, count, 0, ' ');
 	bytes_add_char(&printer->out, '\n');
-}
-
-static void print_header_line(struct bytes *out, const char *label, const char *value)
-{
-	if (!value)
-		return;
-	bytes_add_text(out, label);
-	bytes_add_printable(out, value);
-	bytes_add_char(out, '\n');
-}
-
-void print_header(struct printer *printer, const struct recording *recording)
-{
-	struct bytes *out = &printer->out;
-
-	bytes_add_text(out, "# ========\n");
-	print_header_line(out, "# hostname : ", recording->host_name);
-	print_header_line(out, "# os release : ", recording->kernel_release);
-	print_header_line(out, "# arch : ", recording->arch);
-	print_header_line(out, "# cmdline : ", recording->command_line);
-	for (size_t i = 0; i < recording->event_count; i++)
-		print_header_line(out, "# event : name = ", recording->events[i]->name);
-	bytes_add_text(out, "# ========\n#\n");
 }

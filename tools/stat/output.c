@@ -1,6 +1,7 @@
 /* output.c: where stat writes, and in what order. */
 #include "stat/output.h"
 
+#include "common/files.h"
 #include "common/memory.h"
 #include "common/message.h"
 #include "stat/row.h"
@@ -23,14 +24,29 @@ static int fail_to_write(const struct stat_settings *settings, int error)
 		    strerror(error));
 }
 
+/* The descriptor that the counts share, or -1. Opening /dev/stderr anew would write over a log. */
+static int shared_descriptor(const struct stat_settings *settings)
+{
+	struct stat file;
+
+	if (!settings->path)
+		return (int)settings->log_fd;
+	if (stat(settings->path, &file) || !S_ISREG(file.st_mode))
+		return -1;
+	if (is_open_on(STDERR_FILENO, &file))
+		return STDERR_FILENO;
+	return is_open_on(STDOUT_FILENO, &file) ? STDOUT_FILENO : -1;
+}
+
 /* Standard error gets a buffer of its own too, so that a table is one write. */
 int stat_output_open(struct stat_output *output, const struct stat_settings *settings)
 {
 	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (settings->append ? O_APPEND : 0);
-	int fd = settings->path ? open(settings->path, flags, 0666)
-				: fcntl((int)settings->log_fd, F_DUPFD_CLOEXEC, 3);
+	int shared = shared_descriptor(settings);
+	int fd = shared < 0 ? open(settings->path, flags, 0666) : fcntl(shared, F_DUPFD_CLOEXEC, 3);
 
 	output->settings = settings;
+	output->replaces = shared < 0 && !settings->append;
 	output->file = fd < 0 ? NULL : fdopen(fd, settings->append ? "a" : "w");
 	if (output->file)
 		return 0;
@@ -56,7 +72,7 @@ void stat_output_begin(struct stat_output *output)
 
 	if (!settings->path)
 		return;
-	if (!settings->append && !fstat(fileno(output->file), &info) && S_ISREG(info.st_mode) &&
+	if (output->replaces && !fstat(fileno(output->file), &info) && S_ISREG(info.st_mode) &&
 	    ftruncate(fileno(output->file), 0))
 		output->error = errno;
 	if (!settings->json && verbosity >= 0)

@@ -10,6 +10,7 @@
 struct stat_output {
 	const struct stat_settings *settings;
 	FILE *file;
+	bool replaces; /* what the file holds */
 	bool has_cgroups;
 	size_t intervals; /* shown so far */
 	int error;	  /* of the first write that failed */

@@ -1,13 +1,13 @@
 /* run.c: count one run of the target. */
 #include "stat/run.h"
 
+#include "common/clock.h"
 #include "common/message.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#define NS_PER_MS 1000000ULL
-#define TICK_MS	  250
+#define TICK_MS 250
 
 /* The clocks of one run. */
 struct run {
@@ -54,7 +54,7 @@ static int prepare_output(struct stat_job *job)
 	if (!status && settings->interval_ms)
 		status = stat_tally_make(&job->interval, settings, job->counters, job->target,
 					 job->optional_spec);
-	return status ? status : stat_output_open(&job->output, settings);
+	return status;
 }
 
 static int open_counters(struct stat_job *job)

@@ -1,12 +1,11 @@
 /* choice.c: the options of script and report that choose among a recording's samples. */
 #include "symbols/choice.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/message.h"
 
 #include <ctype.h>
-
-#define NS_PER_SECOND 1000000000
 
 enum { OPTION_DSOS = CHOICE_OPTION_DSOS, OPTION_PID, OPTION_TID, OPTION_TIME };
 

@@ -3,6 +3,8 @@
 
 #include "common/memory.h"
 #include "common/message.h"
+#include "common/text.h"
+#include "perfdata/default_path.h"
 #include "perfdata/tracepoints.h"
 
 #include <errno.h>
@@ -14,6 +16,8 @@
 
 enum {
 	OPTION_SYMFS = OPTION_LONG_ONLY + 96,
+	OPTION_HEADER,
+	OPTION_HEADER_ONLY,
 	OPTION_KALLSYMS,
 	OPTION_DEBUGINFOD,
 	OPTION_MAX_STACK,
@@ -25,6 +29,8 @@ enum {
 
 static const struct option_row input_rows[] = {
 	{ 'i', "input", "FILE", "the recording, or - for standard input (default: perf.data)" },
+	{ OPTION_HEADER, "header", NULL, "first say where and how it was recorded" },
+	{ OPTION_HEADER_ONLY, "header-only", NULL, "say only that" },
 	{ 0 },
 };
 
@@ -79,6 +85,13 @@ static int take_option(void *state, int key, const char *argument)
 	case 'i':
 		replay->path = argument;
 		break;
+	case OPTION_HEADER_ONLY:
+		replay->header_only = true;
+		replay->header = true;
+		break;
+	case OPTION_HEADER:
+		replay->header = true;
+		break;
 	case OPTION_MAX_STACK:
 		return take_max_stack(replay, argument);
 	case OPTION_INLINE:
@@ -131,21 +144,10 @@ bool replay_parse(struct replay *replay, struct option_table own, int argc, char
 	return false;
 }
 
-/* Like perf, read a pipe if there is one; but a pipe that a script merely inherited is no reason
- * to pass over ./perf.data and wait. */
-static const char *default_path(void)
-{
-	struct stat status;
-
-	if (access("perf.data", F_OK) && !fstat(STDIN_FILENO, &status) && S_ISFIFO(status.st_mode))
-		return "-";
-	return "perf.data";
-}
-
 int replay_open(struct replay *replay, bool inlines)
 {
 	if (!replay->path)
-		replay->path = default_path();
+		replay->path = default_recording_path();
 	if (!strcmp(replay->path, "-") && isatty(STDIN_FILENO))
 		return fail_usage("-i - reads a recording from a pipe, not from a terminal");
 	replay->settings.inlines =
@@ -220,6 +222,45 @@ int replay_run(struct replay *replay, const struct replay_handlers *handlers, bo
 
 	replay->handlers = handlers;
 	return reader_run(replay->reader, &own, show_progress) ? EXIT_FAILURE : 0;
+}
+
+static void print_header_line(const char *label, const char *value)
+{
+	if (value)
+		print_safely("# %s%s\n", label, value);
+}
+
+void replay_print_header(const struct replay *replay)
+{
+	const struct recording *recording = replay->recording;
+
+	if (!replay->header)
+		return;
+	puts("# ========");
+	print_header_line("hostname : ", recording->host_name);
+	print_header_line("os release : ", recording->kernel_release);
+	print_header_line("arch : ", recording->arch);
+	print_header_line("cmdline : ", recording->command_line);
+	for (size_t i = 0; i < recording->event_count; i++)
+		print_header_line("event : name = ", recording->events[i]->name);
+	puts("# ========\n#");
+}
+
+static int skip_sample(void *state, const struct sample *sample, const struct thread *thread)
+{
+	(void)state, (void)sample, (void)thread;
+	return 0;
+}
+
+int replay_header_only(struct replay *replay)
+{
+	static const struct replay_handlers handlers = { .sample = skip_sample };
+	/* The pipe form describes itself among its records. */
+	int status = replay->recording->event_count ? 0 : replay_run(replay, &handlers, true);
+
+	if (!status)
+		replay_print_header(replay);
+	return status;
 }
 
 void replay_release(struct replay *replay)

@@ -6,12 +6,6 @@
 #include "perfdata/reader.h"
 #include "symbols/choice.h"
 
-/* A row for a long option of perf's that a command lacks. */
-#define LACKING(number, name)                                                                      \
-	{                                                                                          \
-		OPTION_LONG_ONLY + 128 + (number), name, "[VALUE]", NULL                           \
-	}
-
 /* They return 0, or -1 to stop after showing an error. Only `sample` must be there. */
 struct replay_handlers {
 	/* Before an event's first sample. */
@@ -29,6 +23,7 @@ struct replay {
 	struct symbol_settings settings;
 	struct choice choice;
 	enum { INLINES_UNSAID, INLINES_ON, INLINES_OFF } inline_option;
+	bool header, header_only;
 	/* Once it is open: */
 	struct reader *reader;
 	const struct recording *recording;
@@ -50,5 +45,10 @@ bool replay_parse(struct replay *replay, struct option_table own, int argc, char
 /* These return the exit status. `inlines` is the default of --inline. */
 int replay_open(struct replay *replay, bool inlines);
 int replay_run(struct replay *replay, const struct replay_handlers *handlers, bool show_progress);
+/* Takes the place of replay_run() under --header-only. */
+int replay_header_only(struct replay *replay);
+
+/* Writes to standard output, if --header was given. */
+void replay_print_header(const struct replay *replay);
 
 #endif

@@ -5,11 +5,12 @@
 #include "target/signals.h"
 #include "target/state.h"
 
+#include "common/clock.h"
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#define NS_PER_MS	  1000000
 #define TASK_CHECK_MS	  50
 #define OPEN_ATTEMPTS	  8
 #define FILTER_ATTEMPTS	  200

@@ -1,17 +1,17 @@
 /* signals.c: turn the signals that end a run into something to poll for. */
 #include "target/signals.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "target/target.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/eventfd.h>
-#include <time.h>
 #include <unistd.h>
 
 /* timeout(1) and some shells send one request twice, so only a later one shows impatience. */
-#define REPEAT_NS 1000000000
+#define REPEAT_NS NS_PER_SECOND
 
 static const int changed[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGPIPE, SIGXFSZ };
 static struct sigaction original_actions[NSIG];
@@ -19,14 +19,6 @@ static sigset_t original_mask;
 
 static int wake_fd = -1;
 static volatile sig_atomic_t interruption, from_terminal, victim;
-
-uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 static void insist(int number)
 {

@@ -6,6 +6,7 @@
 #ifndef TOOL_TARGET_H
 #define TOOL_TARGET_H
 
+#include "common/clock.h"
 #include "common/options.h"
 
 #include <evspec/evspec.h>
@@ -89,7 +90,5 @@ struct task {
 const struct task *target_task(const struct target *target, size_t i);
 /* The cgroup of an event as the user named it, or NULL. */
 const char *target_cgroup_name(const struct target *target, size_t event);
-
-uint64_t monotonic_ns(void);
 
 #endif

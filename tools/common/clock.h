@@ -1,0 +1,19 @@
+/* clock.h: units of time, and the clock by which the tool waits and measures. */
+#ifndef TOOL_CLOCK_H
+#define TOOL_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define NS_PER_MS     1000000
+#define NS_PER_SECOND 1000000000
+
+static inline uint64_t monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+#endif
