@@ -1,5 +1,6 @@
 /* report.c: evsel-tool report, which shows where a recording's samples fall. */
 #include "commands.h"
+#include "common/files.h"
 #include "common/memory.h"
 #include "common/message.h"
 #include "report/views.h"
@@ -232,9 +233,17 @@ static void write_tables(const struct report *report, const struct count **count
 		note("%s has no samples", report->replay.recording->name);
 }
 
+/* Opening /dev/stdout anew would empty the file that the shell is adding to. */
+static bool is_standard_output(const char *path)
+{
+	struct stat file;
+
+	return !strcmp(path, "-") || (!stat(path, &file) && is_open_on(STDOUT_FILENO, &file));
+}
+
 static int write_stacks(const struct report *report, const struct count **counts, size_t number)
 {
-	bool is_stdout = !strcmp(report->output, "-");
+	bool is_stdout = is_standard_output(report->output);
 	FILE *out = is_stdout ? stdout : fopen(report->output, "we");
 
 	if (!out)

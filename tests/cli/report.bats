@@ -78,6 +78,9 @@ rows() {
 	refused 1 "No space left" --pprof /dev/full
 	refused 1 "no samples" --flamegraph out.svg --pid 1
 	[ ! -e out.svg ]
+	echo earlier >log
+	"$TOOL" report --flamegraph /dev/stdout >>log
+	assert_equal "$(head -2 log | cut -c1-5)" $'earli\n<?xml'
 }
 
 @test "report: folded stacks hold one event" {
