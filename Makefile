@@ -37,7 +37,7 @@ CI_PACKAGES    :=
 .SECONDARY:
 .SUFFIXES:
 .PHONY: all clean deps deps-ci always
-all:
+all: needs
 
 # Whatever shares a command line with `deps` waits for it, under -j too.
 AFTER_DEPS := $(filter deps deps-ci,$(MAKECMDGOALS))

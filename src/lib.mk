@@ -4,6 +4,10 @@ BUILD_PACKAGES += flex bison
 
 need = PKG_CONFIG='$(PKG_CONFIG)' tools/scripts/packages need $1
 
+# A tarball comes with what flex and bison make.
+LIB_NEEDS := program:$(firstword $(CC)):gcc \
+	$(if $(wildcard lexer/*.lex.c),,program:flex:flex program:bison:bison)
+
 LIB_SOURCES   := $(filter-out src/bpf-loader/%,$(wildcard src/*/*.c))
 LIB_GENERATED := $(patsubst lexer/%.l,%.lex,$(wildcard lexer/*.l)) \
 	$(patsubst grammar/%.y,%.tab,$(wildcard grammar/*.y))

@@ -32,6 +32,6 @@ check-unit: check-build
 	@for test in $(abspath $(UNIT_TESTS)); do BUILD=$(abspath $(BUILD)) $$test || exit; done
 
 check-bats: check-unit
-	BUILD=$(abspath $(BUILD)) bats --print-output-on-failure --filter-tags '!guest' $(wildcard tests/cli tests/live)
+	BUILD=$(abspath $(BUILD)) bats --print-output-on-failure --filter-tags '!guest' tests/cli tests/live
 
 check: check-bats

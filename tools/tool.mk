@@ -15,9 +15,9 @@ $(TOOL_OBJECTS): | needs
 
 .PHONY: needs
 needs: | $(AFTER_DEPS)
-	@$(call need,program:$(PKG_CONFIG):pkg-config $(BPF_NEEDS) $(TOOL_NEEDS))
+	@$(call need,program:$(PKG_CONFIG):pkg-config $(LIB_NEEDS) $(BPF_NEEDS) $(TOOL_NEEDS))
 
-$(BUILD)/evsel-tool: $(TOOL_OBJECTS) $(BPF_ARCHIVE) $(BUILD)/libevspec.a
+$(BUILD)/evsel-tool: $(TOOL_OBJECTS) $(BUILD)/libevspec-bpf.a $(BUILD)/libevspec.a
 	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(TOOL_LIBS)
 
 all: $(BUILD)/evsel-tool

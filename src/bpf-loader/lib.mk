@@ -12,14 +12,11 @@ BPF_FLAGS = -Isrc/bpf-loader -fPIC $(call pkg_cflags,$(BPF_MODULES))
 $(BPF_OBJECTS): PART_FLAGS = $(BPF_FLAGS) $(LIBRARY_CFLAGS)
 $(BPF_OBJECTS): | needs
 
-ifneq ($(BPF_SOURCES),)
-BPF_ARCHIVE := $(BUILD)/libevspec-bpf.a
 $(BUILD)/libevspec-bpf.a: $(BPF_OBJECTS)
 $(BUILD)/libevspec-bpf.so.$(VERSION): private PART_LIBS = $(call pkg_libs,$(BPF_MODULES))
 $(BUILD)/libevspec-bpf.so.$(VERSION): $(BPF_OBJECTS) $(BUILD)/libevspec.so \
 	src/bpf-loader/libevspec-bpf.map
 
 all: $(BUILD)/libevspec-bpf.a $(BUILD)/libevspec-bpf.so
-endif
 
 include $(wildcard src/bpf-loader/*/*.mk)

@@ -238,3 +238,11 @@ record_and_linger() {
 	assert_has "$output" "sampling at 250 Hz"
 	assert_has "$output" "throttled"
 }
+
+# bats test_tags=host
+@test "record: the file behind standard error is never moved" {
+	echo earlier >log
+	run -1 sh -c "'$TOOL' record -e cpu-clock -o /dev/stderr true 2>>log"
+	assert_has "$(cat log)" $'earlier\nerror: cannot record to /dev/stderr'
+	[ ! -e log.old ]
+}

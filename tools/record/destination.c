@@ -139,6 +139,8 @@ int destination_open(struct destination *output, const char *path)
 	}
 	if (!S_ISCHR(info.st_mode) && is_open_on(STDOUT_FILENO, &info))
 		return use_standard_output(output);
+	if (!S_ISCHR(info.st_mode) && is_open_on(STDERR_FILENO, &info))
+		return fail("cannot record to %s: it is also standard error", output->name);
 	if (!S_ISREG(info.st_mode))
 		return open_stream(output, &info);
 	if (!info.st_size && info.st_uid == geteuid())
