@@ -20,7 +20,7 @@ $(BPF_TEST_DIR)/legacy_bare.o: tests/bpf/legacy.bpf.c tests/bpf/prelude.h | need
 	$(call say,CLANG)$(BPF_TEST_COMPILE)
 
 BPF_EXAMPLES := $(BPF_TEST_DIR)/tracer $(BPF_TEST_DIR)/count_hits
-$(BPF_EXAMPLES): $(BPF_TEST_DIR)/%: $(BUILD)/obj/Documentation/examples/%.o $(BPF_ARCHIVE) \
+$(BPF_EXAMPLES): $(BPF_TEST_DIR)/%: $(BUILD)/obj/Documentation/examples/%.o $(BUILD)/libevspec-bpf.a \
 		$(BUILD)/libevspec.a
 	@mkdir -p $(@D)
 	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call pkg_libs,$(BPF_MODULES))

@@ -8,7 +8,7 @@ $(BUILD)/tests/filter/made_up_sample.bpf: tests/filter/made_up_sample.bpf.c $(FI
 	@mkdir -p $(@D)
 	$(call say,CLANG)$(FILTER_COMPILE) -c -o $@ $<
 
-$(BUILD)/tests/filter/example: Documentation/examples/filter.c $(BPF_ARCHIVE) $(BUILD)/libevspec.a
+$(BUILD)/tests/filter/example: Documentation/examples/filter.c $(BUILD)/libevspec-bpf.a $(BUILD)/libevspec.a
 	@mkdir -p $(@D)
 	$(call say,CC)$(CC) -Iinclude $(WARNINGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ \
 		$(call pkg_libs,$(BPF_MODULES))
