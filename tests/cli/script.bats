@@ -21,20 +21,21 @@ three_samples() {
 
 @test "script: the layout is perf's, with any choice of fields" {
 	need_program perf
+	# perf enters the mount namespace of a live process with the recorded pid, so it must be ours.
 	make_up <<-END
 		event 1 0 g cpu-clock
 		event 0 0 - cycles:u
 		event 4 1 l cpu/event=1/
 		event 1 10 r output
-		comm 0 7 7 an app
-		mmap 0 7 0x1000 0x9000 0 $PROGRAMS/known_stacks
-		sample 1000000000 0 7 7 250 0x2300 0x2340 0x900000
-		sample 2000000500 1 7 1234567 99 0x2304
-		sample 3000000000 2 7 7 5 0x2300 0x2340 0x2380
-		sample 123456000001000 3 7 7 1 0x2300 some text\\x00
+		comm 0 $$ $$ an app
+		mmap 0 $$ 0x1000 0x9000 0 $PROGRAMS/known_stacks
+		sample 1000000000 0 $$ $$ 250 0x2300 0x2340 0x900000
+		sample 2000000500 1 $$ 1234567 99 0x2304
+		sample 3000000000 2 $$ $$ 5 0x2300 0x2340 0x2380
+		sample 123456000001000 3 $$ $$ 1 0x2300 some text\\x00
 	END
 	for options in '' -G --ns --reltime --deltatime -F+pid -F-dso,-period '-F comm,tid,pid,cpu' \
-		'-F ip,sym' '-F time,misc,event' '-F sw:comm -F hw:tid' --tid=7 \
+		'-F ip,sym' '-F time,misc,event' '-F sw:comm -F hw:tid' --tid=$$ \
 		'--time 1.5,3.5'; do
 		# shellcheck disable=SC2086 # several options
 		diff <(perf script $options -i perf.data) <("$TOOL" script $options)
