@@ -14,7 +14,7 @@ LIB_GENERATED := $(patsubst lexer/%.l,%.lex,$(wildcard lexer/*.l)) \
 LIB_GENERATED_HEADERS := $(LIB_GENERATED:%=$(BUILD)/gen/%.h)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(LIB_GENERATED:%=$(BUILD)/obj/gen/%.o)
 # For small structs, libc's memset() is several times as fast as the loop that gcc would inline.
-LIB_FLAGS = -Isrc -fPIC -fno-semantic-interposition -fno-plt -fno-builtin-memset
+LIB_FLAGS = -iquote src -fPIC -fno-semantic-interposition -fno-plt -fno-builtin-memset
 
 $(LIB_OBJECTS): PART_FLAGS = $(LIB_FLAGS) $(LIBRARY_CFLAGS)
 $(LIB_OBJECTS): | $(LIB_GENERATED_HEADERS) $(BUILD)/gen/paths.h

@@ -4,7 +4,7 @@ CHECK_PACKAGES += bats libcmocka-dev linux-perf jq strace locales
 
 UNIT_TESTS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
-TEST_FLAGS = -Isrc -Isrc/bpf-loader -Itests $(TOOL_FLAGS) $(call pkg_cflags,cmocka)
+TEST_FLAGS = -iquote src -iquote src/bpf-loader -iquote tests $(TOOL_FLAGS) $(call pkg_cflags,cmocka)
 
 $(BUILD)/obj/tests/%.o: PART_FLAGS = $(TEST_FLAGS)
 

@@ -7,7 +7,7 @@ TOOL_NEEDS   := module:libdw:libdw-dev module:libtraceevent:libtraceevent-dev \
 	module:libzstd:libzstd-dev module:json-c:libjson-c-dev
 TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
 TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
-TOOL_FLAGS = -Itools $(call pkg_cflags,$(TOOL_MODULES))
+TOOL_FLAGS = -iquote tools $(call pkg_cflags,$(TOOL_MODULES))
 TOOL_LIBS  = $(call pkg_libs,$(TOOL_MODULES)) -lm
 
 $(TOOL_OBJECTS): PART_FLAGS = $(TOOL_FLAGS)

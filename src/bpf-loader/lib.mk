@@ -7,7 +7,7 @@ BPF_NEEDS   := program:$(CLANG):clang module:libbpf:libbpf-dev module:libelf:lib
 	module:zlib:zlib1g-dev
 BPF_SOURCES := $(filter-out %.bpf.c,$(wildcard src/bpf-loader/*.c src/bpf-loader/*/*.c))
 BPF_OBJECTS := $(call objects,$(BPF_SOURCES))
-BPF_FLAGS = -Isrc/bpf-loader -fPIC $(call pkg_cflags,$(BPF_MODULES))
+BPF_FLAGS = -iquote src/bpf-loader -fPIC $(call pkg_cflags,$(BPF_MODULES))
 
 $(BPF_OBJECTS): PART_FLAGS = $(BPF_FLAGS) $(LIBRARY_CFLAGS)
 $(BPF_OBJECTS): | needs
