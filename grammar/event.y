@@ -51,7 +51,7 @@
 
 %token EVENT_LIST TERM_LIST MEM ALL DOTS STRAY
 %token <word> WORD STRING OBJECT LENGTH NUMBER DRIVER
-%token <term> ASSIGNMENT
+%token <term> ASSIGNMENT NEXT_ASSIGNMENT
 
 %type <nodes> items events
 %type <node> group event single pair object
@@ -113,6 +113,7 @@ terms: term				{ LIST($$, $1, @1); }
      | ASSIGNMENT			{ LIST($$, $1, @1); }
      | terms ',' term			{ APPEND($$, $1, $3, @3); }
      | terms ',' ASSIGNMENT		{ APPEND($$, $1, $3, @3); }
+     | terms NEXT_ASSIGNMENT		{ APPEND($$, $1, $2, @2); }
 
 term: key
     | key '=' WORD			{ $$ = $1; $$->value = $3; }

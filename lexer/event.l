@@ -16,6 +16,8 @@
 /* A token whose value is its text, less some bytes at each end. */
 #define TEXT(kind, front, back) \
 	TOKEN(evs_word_new(p, *yylloc, front, back, &yylval->word) ? (kind) : TOK_EVS_EVENT_error)
+#define ASSIGNMENT(kind) \
+	TOKEN((yylval->term = evs_assignment_new(p, *yylloc)) ? (kind) : TOK_EVS_EVENT_error)
 /* A pair inside another of its kind is an error, which is about the outer one. */
 #define OPEN(pair, kind) \
 	if (!p->pair.after_opener || p->pair.after_closer) \
@@ -45,8 +47,7 @@ word		[A-Za-z0-9_.*?!\[\]-]+
 term_word	[A-Za-z0-9_.*?!:-]+
 number		[0-9][A-Za-z0-9_]*
 path		[^ \t\n\r\f\v'"=,:{}\[\]\0]*\.[co]
-after_path	[/,:} \t\n\r\f\v\\\0]
-stray		[\xc2-\xf4][\x80-\xbf]{1,3}|.|\n
+after_path	[/,:} \t\n\r\f\v\\"]
 
 %%
 	struct evs_parser *p = yyextra;
@@ -60,7 +61,7 @@ stray		[\xc2-\xf4][\x80-\xbf]{1,3}|.|\n
 	}
 
 <*>{space}+			/* skipped */
-<*>\0				{ yylloc->end = yylloc->start; TOKEN(TOK_YYEOF); }
+<*>\"				{ yylloc->end -= !p->text[yylloc->start]; TOKEN(p->text[yylloc->start] ? TOK_STRAY : TOK_YYEOF); }
 
 <head>{
 {path}/{after_path}		{ BEGIN(tail); TEXT(TOK_OBJECT, 0, 0); }
@@ -85,8 +86,9 @@ mem{space}*:{space}*/[0-9]	{ BEGIN(mem); TOKEN(TOK_MEM); }
 }
 
 <config>{
-	/* Nearly every term looks like this, and one token costs less than half of what three do. */
-{term_word}={term_word}		{ TOKEN((yylval->term = evs_assignment_new(p, *yylloc)) ? TOK_ASSIGNMENT : TOK_EVS_EVENT_error); }
+	/* Nearly every term looks like this, and a token costs more than all its bytes do. */
+{term_word}={term_word}		{ ASSIGNMENT(TOK_ASSIGNMENT); }
+,{term_word}={term_word}	{ yylloc->start++; ASSIGNMENT(TOK_NEXT_ASSIGNMENT); }
 {term_word}			{ TEXT(TOK_WORD, 0, 0); }
 @{term_word}(={term_word})?	{ TEXT(TOK_DRIVER, 1, 0); }
 [,=]				{ TOKEN(yytext[0]); }
@@ -104,7 +106,7 @@ mem{space}*:{space}*/[0-9]	{ BEGIN(mem); TOKEN(TOK_MEM); }
 }
 
 <*>'[^'\0]*'			{ TEXT(TOK_STRING, 1, 1); }
-<*>{stray}			{ TOKEN(TOK_STRAY); }
+<*>.|\n				{ TOKEN(TOK_STRAY); }
 
 %%
 

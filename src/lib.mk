@@ -14,9 +14,24 @@ LIB_GENERATED := $(patsubst lexer/%.l,%.lex,$(wildcard lexer/*.l)) \
 LIB_GENERATED_HEADERS := $(LIB_GENERATED:%=$(BUILD)/gen/%.h)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(LIB_GENERATED:%=$(BUILD)/obj/gen/%.o)
 # For small structs, libc's memset() is several times as fast as the loop that gcc would inline.
-LIB_FLAGS = -iquote src -fPIC -fno-semantic-interposition -fno-plt -fno-builtin-memset
+LIB_FLAGS = -iquote src -fPIC -fno-semantic-interposition -fno-plt -fno-builtin-memset \
+	-ffunction-sections -falign-functions=1
 
 $(LIB_OBJECTS): PART_FLAGS = $(LIB_FLAGS) $(LIBRARY_CFLAGS)
+
+# Unless the user chose CFLAGS, the library is kept small: all that a warm resolve does not run is
+# built for size, and code that neither blocks nor calls back has its unwind tables only in the
+# debug information.
+LIB_PURE := $(filter $(addprefix $(BUILD)/obj/,gen/% src/base/% src/syntax/% src/filter/% \
+	src/pmu/regex.o src/pmu/tables_build.o),$(LIB_OBJECTS))
+LIB_HOT := base/arena base/ascii base/attr syntax/parse pmu/format pmu/pmu_name \
+	$(addprefix resolve/,binding builtin cpu_term generic group head list modifiers naming \
+		pmu_event resolve resolver terms topdown)
+ifeq ($(origin CFLAGS),file)
+$(filter-out $(LIB_HOT:%=$(BUILD)/obj/src/%.o) $(BUILD)/obj/gen/event.%,$(LIB_OBJECTS)): \
+	private CFLAGS = -Os -g
+$(LIB_PURE): PART_FLAGS += -fno-asynchronous-unwind-tables
+endif
 $(LIB_OBJECTS): | $(LIB_GENERATED_HEADERS) $(BUILD)/gen/paths.h
 
 # Rewritten only when it changes, so that `make install PREFIX=...` rebuilds just its one user.
@@ -48,7 +63,7 @@ $(BUILD)/%.a:
 
 $(BUILD)/%.so.$(VERSION):
 	$(call say,LINK)$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,$*.so.$(SOVERSION) \
-		-Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) $(PART_LIBS)
+		-Wl,--gc-sections,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) $(PART_LIBS)
 
 $(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
 	@ln -sf $(<F) $@.$(SOVERSION) && ln -sf $(<F) $@

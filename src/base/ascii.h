@@ -50,6 +50,12 @@ static inline bool evs_equal(const char *a, const char *b)
 	return false;
 }
 
+/* Quicker still where neither is empty, since most rows then fall to one comparison. */
+static inline bool evs_equal_names(const char *a, const char *b)
+{
+	return __builtin_expect(!memcmp(a, b, 2), 0) && evs_equal(a + 1, b + 1);
+}
+
 int evs_casecmp(const char *a, const char *b);
 /* What follows `prefix` in `text`, or NULL. */
 const char *evs_after(const char *text, const char *prefix);

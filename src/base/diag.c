@@ -13,7 +13,7 @@
 static const struct code {
 	enum evspec_code code;
 	int error;
-	const char *name;
+	char name[20];
 } codes[] = {
 	{ EVSPEC_E_NO_MEMORY, ENOMEM, "no-memory" },
 	{ EVSPEC_E_BAD_ARGUMENT, EINVAL, "bad-argument" },

@@ -34,7 +34,7 @@ int evs_pmu_need_formats(struct evs_pmu *pmu, struct evspec_diag **diag)
 struct evs_format *evs_pmu_format(const struct evs_pmu *pmu, const char *name)
 {
 	for (size_t i = 0; i < pmu->format_count; i++)
-		if (evs_equal(pmu->formats[i].name, name))
+		if (evs_equal_names(pmu->formats[i].name, name))
 			return &pmu->formats[i];
 	return NULL;
 }

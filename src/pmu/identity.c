@@ -28,7 +28,7 @@ enum key {
 	KEY_COUNT,
 };
 
-static const char *const keys[KEY_COUNT] = {
+static const char keys[KEY_COUNT][sizeof("CPU-MF: Counter facility")] = {
 	[VENDOR] = "vendor_id",
 	[FAMILY] = "cpu family",
 	[MODEL] = "model",

@@ -19,19 +19,19 @@ static const struct evs_builtin builtins[] = {
 	{ "config2", EVS_CONFIG_WORD, 2, UINT64_MAX, "0x1" },
 	{ "config3", EVS_CONFIG_WORD, 3, UINT64_MAX, "0x1" },
 	{ "config4", EVS_CONFIG_WORD, 4, UINT64_MAX, "0x1" },
-	{ "time", EVS_SWITCH, EVSPEC_FIELD_TIME, 1, NULL },
+	{ "time", EVS_SWITCH, EVSPEC_FIELD_TIME, 1, "1" },
 	{ "call-graph", EVS_CALL_GRAPH, EVSPEC_FIELD_CALL_GRAPH, 0, "fp" },
 	{ "stack-size", EVS_NUMBER, EVSPEC_FIELD_STACK_SIZE, MAX_STACK_SIZE, "8192" },
 	{ "max-stack", EVS_NUMBER, EVSPEC_FIELD_MAX_STACK, UINT16_MAX, "16" },
 	{ "nr", EVS_NUMBER, EVSPEC_FIELD_NR, UINT64_MAX, "10" },
 	{ "branch_type", EVS_BRANCH_TYPE, EVSPEC_FIELD_BRANCH_TYPE, 0, "any" },
-	{ "inherit", EVS_SWITCH, EVSPEC_FIELD_INHERIT, 1, NULL },
-	{ "no-inherit", EVS_NEGATED_SWITCH, EVSPEC_FIELD_INHERIT, 1, NULL },
-	{ "overwrite", EVS_SWITCH, EVSPEC_FIELD_OVERWRITE, 1, NULL },
-	{ "no-overwrite", EVS_NEGATED_SWITCH, EVSPEC_FIELD_OVERWRITE, 1, NULL },
-	{ "percore", EVS_SWITCH, EVSPEC_FIELD_PERCORE, 1, NULL },
+	{ "inherit", EVS_SWITCH, EVSPEC_FIELD_INHERIT, 1, "1" },
+	{ "no-inherit", EVS_NEGATED_SWITCH, EVSPEC_FIELD_INHERIT, 1, "1" },
+	{ "overwrite", EVS_SWITCH, EVSPEC_FIELD_OVERWRITE, 1, "1" },
+	{ "no-overwrite", EVS_NEGATED_SWITCH, EVSPEC_FIELD_OVERWRITE, 1, "1" },
+	{ "percore", EVS_SWITCH, EVSPEC_FIELD_PERCORE, 1, "1" },
 	{ "metric-id", EVS_METRIC_ID, 0, 0, "m1" },
-	{ "aux-output", EVS_SWITCH, EVSPEC_FIELD_AUX_OUTPUT, 1, NULL },
+	{ "aux-output", EVS_SWITCH, EVSPEC_FIELD_AUX_OUTPUT, 1, "1" },
 	{ "aux-sample-size", EVS_NUMBER, EVSPEC_FIELD_AUX_SAMPLE_SIZE, UINT32_MAX, "4096" },
 	{ "aux-action", EVS_AUX_ACTION, EVSPEC_FIELD_AUX_ACTION, 0, "pause" },
 	{ "cpu", EVS_CPU, 0, 0, "0-3" },
@@ -39,7 +39,7 @@ static const struct evs_builtin builtins[] = {
 
 /* A list of them ends with a row of zeros. */
 struct choice {
-	const char *name;
+	char name[16];
 	uint64_t value;
 };
 
@@ -48,7 +48,7 @@ static const struct choice call_graphs[] = {
 	{ "dwarf", EVSPEC_CALL_GRAPH_DWARF },
 	{ "lbr", EVSPEC_CALL_GRAPH_LBR },
 	{ "no", EVSPEC_CALL_GRAPH_NO },
-	{ 0 },
+	{ "", 0 },
 };
 
 enum { AUX_START_PAUSED = 1, AUX_PAUSE = 2, AUX_RESUME = 4 };
@@ -57,7 +57,7 @@ static const struct choice aux_actions[] = {
 	{ "start-paused", AUX_START_PAUSED },
 	{ "pause", AUX_PAUSE },
 	{ "resume", AUX_RESUME },
-	{ 0 },
+	{ "", 0 },
 };
 
 /* The names of perf record -j, for the kernel's PERF_SAMPLE_BRANCH_* bits. */
@@ -83,7 +83,7 @@ static const struct choice branch_types[] = {
 	{ "priv", 1 << 18 },
 	{ "counter", 1 << 19 },
 	{ "no", 0 },
-	{ 0 },
+	{ "", 0 },
 };
 
 #define BRANCH_LEVELS 0x7U
@@ -92,7 +92,7 @@ static const struct choice branch_types[] = {
 const struct evs_builtin *evs_builtin_find(const char *name)
 {
 	for (size_t i = 0; i < EVS_COUNT(builtins); i++)
-		if (evs_equal(builtins[i].name, name))
+		if (evs_equal_names(builtins[i].name, name))
 			return &builtins[i];
 	return NULL;
 }
@@ -110,7 +110,7 @@ static int refuse_missing(struct evs_resolver *r, const struct evspec_term *term
 			     term->key.text);
 
 	evspec_diag_set_hint(r->diag, "for example, %s=%s", term->key.text,
-			     builtin && builtin->example ? builtin->example : "1");
+			     builtin ? builtin->example : "1");
 	return error;
 }
 
@@ -157,7 +157,7 @@ static int choose(const struct choice *choices, const char *key, const char *wor
 	char text[256];
 	struct evs_buffer all = evs_buffer_in(text, sizeof(text));
 
-	for (const struct choice *choice = choices; choice->name; choice++) {
+	for (const struct choice *choice = choices; *choice->name; choice++) {
 		if (!evs_casecmp(choice->name, word)) {
 			*value = choice->value;
 			return 0;
@@ -165,7 +165,7 @@ static int choose(const struct choice *choices, const char *key, const char *wor
 	}
 	evspec_diag_new(diag, EVSPEC_E_UNKNOWN_VALUE, NULL, EVS_NO_SPAN, "no %s named '%s'", key,
 			word);
-	for (const struct choice *choice = choices; choice->name; choice++) {
+	for (const struct choice *choice = choices; *choice->name; choice++) {
 		evspec_diag_offer(diag, word, choice->name);
 		evs_buffer_join(&all, ", ", choice->name);
 	}
@@ -344,7 +344,7 @@ int evs_builtin_apply(struct evs_resolver *r, const struct evs_builtin *builtin,
 static void describe_choices(struct evs_buffer *terms, const char *key,
 			     const struct choice *choices, uint64_t bits)
 {
-	for (; choices->name; choices++)
+	for (; *choices->name; choices++)
 		if (bits & choices->value)
 			evs_buffer_printf(terms, ",%s=%s", key, choices->name);
 }

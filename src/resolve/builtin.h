@@ -23,7 +23,7 @@ struct evs_builtin {
 	enum evs_builtin_kind kind;
 	unsigned int target; /* the config word's number, or the evspec_field */
 	uint64_t max;
-	const char *example;
+	char example[8];
 };
 
 const struct evs_builtin *evs_builtin_find(const char *name);

@@ -11,6 +11,7 @@
 #include <stdio.h>
 
 #define MAX_SPELLINGS 4
+#define SPELLING_SIZE sizeof("speculative-read")
 
 static const struct named {
 	char name[24], other_name[24];
@@ -52,7 +53,7 @@ enum { LOAD, STORE, PREFETCH };
 
 /* A part of a cache event's name. Its index in its table is the kernel's number for it. */
 struct word {
-	const char *spellings[MAX_SPELLINGS];
+	char spellings[MAX_SPELLINGS][SPELLING_SIZE];
 	const char *summary;
 	unsigned int operations;
 };
@@ -90,7 +91,7 @@ static const struct word results[] = {
 static int take_word(const char **text, const struct word *words, size_t count, bool any_case)
 {
 	for (size_t i = 0; i < count; i++) {
-		for (size_t j = 0; j < MAX_SPELLINGS && words[i].spellings[j]; j++) {
+		for (size_t j = 0; j < MAX_SPELLINGS && *words[i].spellings[j]; j++) {
 			const char *word = words[i].spellings[j];
 			const char *rest =
 				any_case ? evs_after_any_case(*text, word) : evs_after(*text, word);
@@ -138,8 +139,8 @@ static const struct named *find_name(const char *name, bool any_case)
 {
 	const struct named *end = names + EVS_COUNT(names);
 
-	for (const struct named *row = names; !any_case && row < end; row++)
-		if (evs_equal(name, row->name) || evs_equal(name, row->other_name))
+	for (const struct named *row = names; *name && !any_case && row < end; row++)
+		if (evs_equal_names(name, row->name) || evs_equal_names(name, row->other_name))
 			return row;
 	for (const struct named *row = names; any_case && row < end; row++)
 		if (!evs_casecmp(name, row->name) || !evs_casecmp(name, row->other_name))
@@ -186,14 +187,14 @@ static int walk_cache(const struct word *cache, generic_visitor *visit, void *us
 	int result = 0;
 
 	for (size_t i = 0; !result && i < 2 * EVS_COUNT(operations); i++) {
-		const char *const *operation = operations[i / 2].spellings;
+		const char(*operation)[SPELLING_SIZE] = operations[i / 2].spellings;
 		bool misses = i % 2;
 
 		if (!(cache->operations & 1U << i / 2))
 			continue;
-		snprintf(name, sizeof(name), "%s-%s%s", cache->spellings[0], operation[!misses],
-			 misses ? "-misses" : "");
-		snprintf(summary, sizeof(summary), "%s that %s %s", operation[1],
+		snprintf(name, sizeof(name), "%.10s-%.10s%s", cache->spellings[0],
+			 operation[!misses], misses ? "-misses" : "");
+		snprintf(summary, sizeof(summary), "%.10s that %s %s", operation[1],
 			 misses ? "miss" : "reach", cache->summary);
 		result = visit(&info, user);
 	}

@@ -82,6 +82,8 @@ static int apply_format(const struct layer *layer, struct evs_bound_term *bound)
 
 	if (error || (layer->origin == EVSPEC_ORIGIN_ALIAS && is_parameter(term)))
 		return error;
+	layer->binding->has_overlap |= (layer->binding->written_bits & format->mask) != 0;
+	layer->binding->written_bits |= format->mask;
 	bound->value = 1;
 	if (term->value.text || format->width > 1)
 		error = evs_term_number(layer->r, term, evs_format_max(format), &bound->value);
@@ -322,7 +324,7 @@ int evs_apply_terms(struct evs_resolver *r, struct evs_binding *binding, struct 
 		error = apply_alias(r, binding, event);
 	error = error ? error
 		      : apply_layer(&(struct layer){ r, binding, event, EVSPEC_ORIGIN_SPEC });
-	return error || binding->count < 2 ? error : check_no_erasure(r, binding);
+	return error || !binding->has_overlap ? error : check_no_erasure(r, binding);
 }
 
 /* Keeps the last term of each name, so that many terms on many events cost the sum of the two. */

@@ -8,8 +8,9 @@
 
 #include <stdlib.h>
 
-/* The string's own NUL, which the scanner takes for the end, and the two that flex wants. */
-#define END_BYTES 3
+/* flex is slow to scan a NUL, so a quote that no token holds stands in for the string's own. The
+ * two NULs after it are those that flex wants. */
+static const char end_bytes[] = { '"', '\0', '\0' };
 
 static void *checked(struct evs_parser *p, void *memory)
 {
@@ -126,18 +127,18 @@ static int run_parser(struct evs_parser *p, struct evs_arena *arena, const char 
 		p->offset = strlen(EVS_BYTE_ORDER_MARK);
 	length -= p->offset;
 
-	char *buffer = evs_arena_alloc(p->arena, length + END_BYTES);
+	char *buffer = evs_arena_alloc(p->arena, length + sizeof(end_bytes));
 
 	if (!buffer)
 		return evs_no_memory(p->diag);
 	memcpy(buffer, p->text + p->offset, length);
-	memset(buffer + length, 0, END_BYTES);
+	memcpy(buffer + length, end_bytes, sizeof(end_bytes));
 
 	/* The pool and the arena hold all that the scanner has, so it needs no destroying. */
 	pool.used = 0;
 	p->pool = &pool;
 	evs_event_lex_init_extra(p, &scanner);
-	evs_event__scan_buffer(buffer, length + END_BYTES, scanner);
+	evs_event__scan_buffer(buffer, length + sizeof(end_bytes), scanner);
 	evs_event_parse(scanner, p);
 	p->pool = NULL;
 	return p->error;

@@ -81,6 +81,12 @@ static void fail_in_brackets(struct evs_parser *p, char first)
 
 static void fail_in_terms(struct evs_parser *p)
 {
+	/* The scanner folds a comma into the assignment after it, and the comma is at fault. */
+	if (p->current.kind == TOK_NEXT_ASSIGNMENT)
+		p->current =
+			(struct evs_token){ ',',
+					    { p->current.span.start - 1, p->current.span.start } };
+
 	int kind = p->current.kind, before = p->previous.kind;
 	bool ends_term = kind == ',' || kind == '/' || kind == TOK_YYEOF;
 
@@ -94,7 +100,7 @@ static void fail_in_terms(struct evs_parser *p)
 	else if (before == ',' && ends_term)
 		fail(p, EVSPEC_E_SYNTAX, p->previous.span, "a term must follow this ','",
 		     "remove the comma, or add the term");
-	else if (kind == '=' && before != TOK_WORD && before != TOK_ASSIGNMENT)
+	else if (kind == '=' && (before == ',' || before == '/' || before == TOK_TERM_LIST))
 		fail(p, EVSPEC_E_SYNTAX, p->current.span, "a term's name must come before this '='",
 		     NULL);
 	else if (kind == TOK_WORD || kind == TOK_ASSIGNMENT)
