@@ -7,8 +7,12 @@ TOOL_NEEDS   := module:libdw:libdw-dev module:libtraceevent:libtraceevent-dev \
 	module:libzstd:libzstd-dev module:json-c:libjson-c-dev
 TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
 TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
-TOOL_FLAGS = -iquote tools $(call pkg_cflags,$(TOOL_MODULES))
-TOOL_LIBS  = $(call pkg_libs,$(TOOL_MODULES)) -lm
+TOOL_FLAGS = -fno-math-errno -iquote tools $(call pkg_cflags,$(TOOL_MODULES))
+# Each shared library adds to the start of every run, most of which is theirs. A packager who wants
+# them all shared sets STATIC_LIBRARIES to nothing.
+STATIC_LIBRARIES ?= bpf zstd json-c
+TOOL_LIBS  = $(foreach flag,$(call pkg_libs,$(TOOL_MODULES)),\
+	$(if $(filter $(STATIC_LIBRARIES:%=-l%),$(flag)),$(flag:-l%=-l:lib%.a),$(flag))) -lm
 
 $(TOOL_OBJECTS): PART_FLAGS = $(TOOL_FLAGS)
 $(TOOL_OBJECTS): | needs

@@ -5,6 +5,7 @@
  * SYSROOT is the Ice Lake server, and libpfm4 is told to take that CPU. Each figure is the median
  * of several rounds, in which the contenders take turns. */
 #include <evspec/evspec.h>
+#include <fcntl.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +21,9 @@
 #define VENDOR_NAME   "mem_load_retired.l1_miss"
 #define VENDOR_CONFIG 0x8d1
 #define TERMS	      "cpu/event=0xd1,umask=0x8"
+
+/* In place of a contender's number. */
+#define BARE_READS 99
 
 struct contender {
 	const char *label;
@@ -96,6 +100,27 @@ static double time_warm(struct evspec_ctx *ctx, const struct contender *contende
 	return (now() - start) / CALLS;
 }
 
+/* The floor under any first event: the reads that no library could do without. */
+static int print_bare_reads_time(void)
+{
+	static const char *const files[] = { "type", "format/event", "format/umask" };
+	char paths[sizeof(files) / sizeof(files[0])][4096], text[64];
+
+	for (size_t i = 0; i < sizeof(files) / sizeof(files[0]); i++)
+		snprintf(paths[i], sizeof(paths[i]), "%s/sys/bus/event_source/devices/cpu/%s",
+			 machine.sysroot, files[i]);
+
+	double start = now();
+
+	for (size_t i = 0; i < sizeof(files) / sizeof(files[0]); i++) {
+		int fd = open(paths[i], O_RDONLY);
+
+		require(read(fd, text, sizeof(text)) > 0 && !close(fd), files[i]);
+	}
+	printf("%g\n", now() - start);
+	return 0;
+}
+
 static int print_first_event_time(const struct contender *contender)
 {
 	struct evspec_ctx *ctx = NULL;
@@ -136,6 +161,15 @@ static double time_cold(size_t contender)
 	close(channel[0]);
 	wait(NULL);
 	return strtod(number, NULL);
+}
+
+static void show_cold(const char *label, size_t contender)
+{
+	double seconds[ROUNDS];
+
+	for (int round = 0; round < ROUNDS; round++)
+		seconds[round] = time_cold(contender);
+	printf("# %s: %.0f us\n", label, median(seconds) * 1e6);
 }
 
 /* The first contender is libpfm4. */
@@ -198,10 +232,13 @@ int main(int argc, char **argv)
 	require(argc >= 3, "usage: resolve_cost SYSROOT TABLES; it");
 	machine.sysroot = argv[1];
 	machine.tables = argv[2];
+	if (argc > 3 && strtoul(argv[3], NULL, 10) == BARE_READS)
+		return print_bare_reads_time();
 	if (argc > 3)
 		return print_first_event_time(&cold[strtoul(argv[3], NULL, 10)]);
 	setenv("LIBPFM_FORCE_PMU", "icx", 1);
 	race(NULL, cold, sizeof(cold) / sizeof(cold[0]));
+	show_cold("the three bare file reads of those first terms", BARE_READS);
 	require(!evspec_ctx_new(&machine, &ctx, NULL) && !pfm_initialize(), "start");
 	race(ctx, warm, sizeof(warm) / sizeof(warm[0]));
 	show_growth(ctx, 5000);

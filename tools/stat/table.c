@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define NAME_WIDTH    32
 #define DERIVED_WIDTH 35
@@ -145,7 +146,7 @@ static void put_runs(FILE *file, const struct run_facts *facts, double mean, int
 	for (size_t i = 0; i < facts->run_count; i++) {
 		double seconds = (double)facts->run_ns[i] / 1e9;
 		/* A mark for each five percent that the run is away from the mean. */
-		double marks = mean ? fmin(1 + 20 * fabs(seconds - mean) / mean, 40) : 1;
+		double marks = mean ? MIN(1 + 20 * fabs(seconds - mean) / mean, 40) : 1;
 
 		fprintf(file, "%18.*f (%+.*f) ", decimals, seconds, decimals, seconds - mean);
 		for (int mark = 0; mark < (int)marks; mark++)
@@ -155,12 +156,22 @@ static void put_runs(FILE *file, const struct run_facts *facts, double mean, int
 	fprintf(file, "\n%*s# Final result:\n", 10, "");
 }
 
+/* As many as show three digits of the error, from 2 to 9. */
+static int decimals_for(double error)
+{
+	int decimals = 2;
+
+	for (; error < 1 && decimals < 9; decimals++)
+		error *= 10;
+	return decimals;
+}
+
 static void put_mean_time(const struct stat_output *output, const struct series *wall_ns,
 			  const struct run_facts *facts)
 {
 	double mean = wall_ns->mean / 1e9, error = series_error(wall_ns) / 1e9;
 	/* Enough to show three digits of the error. */
-	int decimals = error ? (int)fmax(2, fmin(9, 2 - floor(log10(error)))) : 9;
+	int decimals = decimals_for(error);
 
 	if (output->settings->run_table)
 		put_runs(output->file, facts, mean, decimals);
