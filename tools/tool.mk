@@ -8,11 +8,12 @@ TOOL_NEEDS   := module:libdw:libdw-dev module:libtraceevent:libtraceevent-dev \
 TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
 TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
 TOOL_FLAGS = -fno-math-errno -iquote tools $(call pkg_cflags,$(TOOL_MODULES))
-# Each shared library adds to the start of every run, most of which is theirs. A packager who wants
-# them all shared sets STATIC_LIBRARIES to nothing.
+TOOL_LIBS  = $(call pkg_libs,$(TOOL_MODULES)) -lm
+
+# Loading shared libraries is most of the start of every run. A packager who wants them all shared
+# sets STATIC_LIBRARIES to nothing.
 STATIC_LIBRARIES ?= bpf zstd json-c
-TOOL_LIBS  = $(foreach flag,$(call pkg_libs,$(TOOL_MODULES)),\
-	$(if $(filter $(STATIC_LIBRARIES:%=-l%),$(flag)),$(flag:-l%=-l:lib%.a),$(flag))) -lm
+make_static = $(if $(filter $(STATIC_LIBRARIES:%=-l%),$1),$(1:-l%=-l:lib%.a),$1)
 
 $(TOOL_OBJECTS): PART_FLAGS = $(TOOL_FLAGS)
 $(TOOL_OBJECTS): | needs
@@ -22,6 +23,7 @@ needs: | $(AFTER_DEPS)
 	@$(call need,program:$(PKG_CONFIG):pkg-config $(LIB_NEEDS) $(BPF_NEEDS) $(TOOL_NEEDS))
 
 $(BUILD)/evsel-tool: $(TOOL_OBJECTS) $(BUILD)/libevspec-bpf.a $(BUILD)/libevspec.a
-	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(TOOL_LIBS)
+	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed \
+		$(foreach flag,$(TOOL_LIBS),$(call make_static,$(flag)))
 
 all: $(BUILD)/evsel-tool
