@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 #define MAX_SPELLINGS 4
-#define SPELLING_SIZE sizeof("speculative-read")
+#define SPELLING_SIZE 18
 
 static const struct named {
 	char name[24], other_name[24];
