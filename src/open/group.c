@@ -1,5 +1,6 @@
 /* group.c: open the members of one group, for each of its tasks and CPUs. */
 #include "base/diag.h"
+#include "base/io.h"
 #include "base/util.h"
 #include "open/counters.h"
 #include "open/kernel.h"
@@ -140,10 +141,8 @@ static int ask_kernel(struct group *group, struct evs_counter *counter, int cgro
 
 static int open_cgroup(struct evs_counter *counter, int *fd)
 {
-	do {
-		*fd = open(counter->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	} while (*fd < 0 && errno == EINTR);
-	return *fd < 0 ? evs_diag_file(&counter->refusal, -errno, counter->cgroup) : 0;
+	*fd = evs_open_to_read(counter->cgroup, O_DIRECTORY);
+	return *fd < 0 ? evs_diag_file(&counter->refusal, *fd, counter->cgroup) : 0;
 }
 
 /* A failure leaves its diagnostic in the counter. */

@@ -2,9 +2,9 @@
 #include "open/kernel.h"
 
 #include "base/ascii.h"
+#include "base/io.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -78,25 +78,18 @@ int evs_kernel_switch(int fd, bool on)
 
 static int read_text(const char *path, char *text, size_t size)
 {
-	size_t length = 0;
-	ssize_t got;
-	int fd;
+	int fd = evs_open_to_read(path, 0);
 
-	do {
-		fd = open(path, O_RDONLY | O_CLOEXEC);
-	} while (fd < 0 && errno == EINTR);
 	if (fd < 0)
-		return -errno;
-	do {
-		got = read(fd, text + length, size - 1 - length);
-		length += got > 0 ? (size_t)got : 0;
-	} while (got > 0 || (got < 0 && errno == EINTR));
+		return fd;
 
-	int error = got < 0 ? -errno : 0;
+	ssize_t length = evs_read_fully(fd, text, size - 1);
 
 	close(fd);
+	if (length < 0)
+		return (int)length;
 	text[length] = '\0';
-	return error;
+	return 0;
 }
 
 int evs_kernel_number(const char *path, int *value)

@@ -3,6 +3,7 @@
 
 #include "base/ascii.h"
 #include "base/diag.h"
+#include "base/io.h"
 #include "base/util.h"
 
 #include <dirent.h>
@@ -47,32 +48,10 @@ static int report(const struct evs_reader *in, const struct path *path, int erro
 
 static int open_path(const struct path *path)
 {
-	int fd;
-
 	if (path->too_long)
 		return -ENAMETOOLONG;
 	/* Without O_NONBLOCK, a FIFO in a saved machine would hang us. */
-	do
-		fd = open(path->text, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	while (fd < 0 && errno == EINTR);
-	return fd < 0 ? -errno : fd;
-}
-
-/* Fills `size` bytes, or fewer at the end of the file. */
-static ssize_t read_fully(int fd, char *bytes, size_t size)
-{
-	size_t done = 0;
-
-	while (done < size) {
-		ssize_t got = read(fd, bytes + done, size - done);
-
-		if (got < 0 && errno != EINTR)
-			return -errno;
-		if (!got)
-			break;
-		done += got > 0 ? (size_t)got : 0;
-	}
-	return (ssize_t)done;
+	return evs_open_to_read(path->text, O_NONBLOCK | O_NOCTTY);
 }
 
 static int read_open_file(struct evs_arena *arena, int fd, bool only_head, struct evs_file *file)
@@ -82,7 +61,7 @@ static int read_open_file(struct evs_arena *arena, int fd, bool only_head, struc
 	size_t size = 0;
 
 	for (size_t room = sizeof(head);; room *= 2) {
-		ssize_t got = read_fully(fd, bytes + size, room - size);
+		ssize_t got = evs_read_fully(fd, bytes + size, room - size);
 
 		if (got < 0)
 			return (int)got;
