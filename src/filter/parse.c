@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* The string's own NUL, which the scanner takes for the end, and the two that flex wants. */
 #define END_BYTES 3
 
@@ -58,7 +57,7 @@ bool evs_filter_enter(struct evs_filter_parser *p, struct evspec_span opener)
 static void run_parser(struct evs_filter_parser *p)
 {
 	struct evs_scanner_pool pool = { 0 };
-	const char *start = evs_after(p->text, BYTE_ORDER_MARK) ?: p->text;
+	const char *start = evs_after(p->text, EVS_BYTE_ORDER_MARK) ?: p->text;
 	size_t size = strlen(start) + END_BYTES;
 	char *buffer = EVS_NEW_ARRAY(&p->filter->arena, char, size);
 	yyscan_t scanner;

@@ -3,13 +3,12 @@
 
 #include "common/memory.h"
 #include "common/message.h"
+#include "common/text.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 int read_text_file(const char *path, char **text)
 {
@@ -30,7 +29,7 @@ int read_text_file(const char *path, char **text)
 	else if (length <= 0)
 		*text = xstrdup("");
 	else
-		*text = xstrdup(bytes + (strncmp(bytes, BYTE_ORDER_MARK, 3) ? 0 : 3));
+		*text = xstrdup(bytes + byte_order_mark_length(bytes));
 	free(bytes);
 	fclose(file);
 	return status;

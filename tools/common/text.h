@@ -3,8 +3,17 @@
 #define TOOL_TEXT_H
 
 #include <stdio.h>
+#include <string.h>
 
 struct json_object;
+
+/* The length of the byte-order mark that `text` starts with, or 0. */
+static inline size_t byte_order_mark_length(const char *text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+
+	return *text == *mark && !strncmp(text, mark, strlen(mark)) ? strlen(mark) : 0;
+}
 
 /* A copy in which control characters and broken UTF-8 are escaped, as "\x1b". Free it. */
 char *printable(const char *text);

@@ -2,6 +2,7 @@
  * The kernel has the last word. This finds what it would refuse without a reason, and what it would
  * accept and then never match. */
 #include "common/memory.h"
+#include "common/text.h"
 #include "events/filter_check.h"
 
 #include <ctype.h>
@@ -12,9 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define SPACE		" \t\n\r\f\v"
-#define OUR_PROBES	"evspec_"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define SPACE	   " \t\n\r\f\v"
+#define OUR_PROBES "evspec_"
 
 /* Every tracepoint has these, though its format does not list them. */
 static const struct tep_format_field generic_fields[] = {
@@ -264,12 +264,6 @@ static int check_expression(struct checker *c)
 	}
 }
 
-static size_t start_of(const char *text)
-{
-	return strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) ? 0
-								       : strlen(BYTE_ORDER_MARK);
-}
-
 static char *join(const char *const *texts, size_t count)
 {
 	char *joined;
@@ -278,7 +272,7 @@ static char *join(const char *const *texts, size_t count)
 
 	for (size_t i = 0; i < count; i++)
 		fprintf(out, count == 1 ? "%s%s" : "%s(%s)", i ? " && " : "",
-			texts[i] + start_of(texts[i]));
+			texts[i] + byte_order_mark_length(texts[i]));
 	fclose(out);
 	return allocated(joined);
 }
@@ -289,7 +283,7 @@ static int check_texts(struct checker *c, const char *const *texts, size_t count
 
 	for (size_t i = 0; i < count; i++) {
 		c->text = texts[i];
-		c->at = start_of(c->text);
+		c->at = byte_order_mark_length(c->text);
 
 		int error = check_expression(c);
 

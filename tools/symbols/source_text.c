@@ -2,6 +2,7 @@
 #include "symbols/sources.h"
 
 #include "common/memory.h"
+#include "common/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,8 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define READ_SIZE	(64 << 10)
+#define READ_SIZE (64 << 10)
 /* kallsyms has no sizes. This keeps the last symbol before a gap from naming all of the gap. */
 #define KERNEL_SYMBOL_MAX (1 << 20)
 
@@ -56,12 +56,9 @@ static bool each_line(int fd, void (*take)(char *line, void *state), void *state
 		return false;
 	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
 	for (ssize_t length; (length = getline(&line, &capacity, file)) > 0;) {
-		bool marked = *line == *BYTE_ORDER_MARK &&
-			      !strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK));
-
 		while (length && is_blank(line[length - 1]))
 			line[--length] = '\0';
-		take(skip_blanks(marked ? line + strlen(BYTE_ORDER_MARK) : line), state);
+		take(skip_blanks(line + byte_order_mark_length(line)), state);
 	}
 
 	int error = ferror(file) ? errno : 0;
