@@ -8,7 +8,7 @@
 #include <linux/bpf.h>
 #include <string.h>
 
-/* The kernel follows no longer chain of types than this. */
+/* The longest chain of types that the kernel follows. */
 #define MAX_TYPE_CHAIN 32
 
 /* The kernel's Documentation/bpf/btf.rst describes .BTF.ext. */

@@ -13,7 +13,7 @@
 struct run {
 	struct stat_job *job;
 	bool needs_cpu_time;
-	bool started; /* -D no longer holds the events back */
+	bool started; /* the delay of -D is over */
 	struct times origin, interval_start;
 	uint64_t interval_due_ns, timeout_due_ns; /* or 0 */
 	uint64_t intervals;
