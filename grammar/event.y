@@ -31,16 +31,23 @@
 #define APPEND(list, old, item, at) \
 	((item)->span = (at), (list).first = (old).first, (old).last->next = (list).last = (item))
 #define WITH_TERMS(result, node, list, letters) \
-	((result) = (node), (node)->has_slashes = true, (node)->terms = (list), (node)->modifiers = (letters))
+	((result) = (node), (node)->has_slashes = true, (node)->terms = (list), (node)->modifiers = TEXT(letters))
 #define FROM_TO(first, last) ((struct evspec_span){ (first).start, (last).end })
-#define NO_WORD ((struct evspec_word){ 0 })
+#define NOWHERE ((struct evspec_span){ 0, 0 })
 
-/* Bison calls this only when its stack overflows, and no rule here nests. */
+/* A token's text, less the bytes at its ends that only mark it. */
+#define TEXT(at) evs_word_at(p, at, 0, 0)
+#define QUOTED_TEXT(at) evs_word_at(p, at, 1, 1)
+#define DRIVER_TEXT(at) evs_word_at(p, at, 1, 0)
+
+/* No rule nests, so the stack never overflows, and that is all that bison calls this for. */
+#define YYINITDEPTH 32
+#define YYMAXDEPTH YYINITDEPTH
 #define evs_event_error(span, scanner, p, message) ((void)yynerrs, evs_syntax_error(p))
 }
 
 %union {
-	struct evspec_word word;
+	struct evspec_span span;
 	struct evspec_node *node;
 	struct evspec_term *term;
 	struct evspec_index *index;
@@ -49,13 +56,11 @@
 	struct evs_indices indices;
 }
 
-%token EVENT_LIST TERM_LIST MEM ALL DOTS STRAY
-%token <word> WORD STRING OBJECT LENGTH NUMBER DRIVER
-%token <term> ASSIGNMENT NEXT_ASSIGNMENT
+%token TERM_LIST WORD STRING OBJECT QUOTED_OBJECT MEM LENGTH PLAIN_TERMS DRIVER NUMBER ALL DOTS STRAY
 
 %type <nodes> items events
 %type <node> group event single pair object
-%type <word> modifiers group_modifiers last_modifiers
+%type <span> modifiers group_modifiers last_modifiers
 %type <terms> terms
 %type <term> slashes term key
 %type <indices> indices
@@ -63,7 +68,7 @@
 
 %%
 
-input: EVENT_LIST items			{ p->nodes = $2.first; }
+input: items				{ p->nodes = $1.first; }
      | TERM_LIST terms			{ p->terms = $2.first; }
      | TERM_LIST
 
@@ -72,63 +77,62 @@ items: event				{ LIST($$, $1, @1); }
      | items ',' event			{ APPEND($$, $1, $3, @3); }
      | items ',' group			{ APPEND($$, $1, $3, @3); }
 
-group: '{' events '}' group_modifiers		{ NEW($$, evs_group_node_new(p, NO_WORD, $2.first, $4)); }
-     | WORD '{' events '}' group_modifiers	{ NEW($$, evs_group_node_new(p, $1, $3.first, $5)); }
+group: '{' events '}' group_modifiers		{ NEW($$, evs_group_node_new(p, NOWHERE, $2.first, $4)); }
+     | WORD '{' events '}' group_modifiers	{ NEW($$, evs_group_node_new(p, @1, $3.first, $5)); }
 
 events: event				{ LIST($$, $1, @1); }
       | events ',' event		{ APPEND($$, $1, $3, @3); }
 
 event: single
      | single ':'			{ $$ = $1; }
-     | pair modifiers			{ $$ = $1; $$->modifiers = $2; }
-     | object modifiers			{ $$ = $1; $$->modifiers = $2; }
+     | pair modifiers			{ $$ = $1; $$->modifiers = TEXT($2); }
+     | object modifiers			{ $$ = $1; $$->modifiers = TEXT($2); }
      | single slashes last_modifiers	{ WITH_TERMS($$, $1, $2, $3); }
      | pair slashes last_modifiers	{ WITH_TERMS($$, $1, $2, $3); }
      | object slashes last_modifiers	{ WITH_TERMS($$, $1, $2, $3); }
 
-single: WORD				{ NEW($$, evs_node_new(p, EVSPEC_NODE_EVENT, $1)); }
-      | MEM WORD			{ NEW($$, evs_node_new(p, EVSPEC_NODE_BREAKPOINT, $2)); }
-      | MEM WORD LENGTH			{ NEW($$, evs_node_new(p, EVSPEC_NODE_BREAKPOINT, $2)); $$->length = $3; }
+single: WORD				{ NEW($$, evs_node_new(p, EVSPEC_NODE_EVENT, TEXT(@1))); }
+      | MEM WORD			{ NEW($$, evs_node_new(p, EVSPEC_NODE_BREAKPOINT, TEXT(@2))); }
+      | MEM WORD LENGTH			{ NEW($$, evs_node_new(p, EVSPEC_NODE_BREAKPOINT, TEXT(@2))); $$->length = TEXT(@3); }
 
-pair: single ':' WORD			{ $$ = $1; $$->second = $3; }
+pair: single ':' WORD			{ $$ = $1; $$->second = TEXT(@3); }
 
-object: OBJECT				{ NEW($$, evs_node_new(p, EVSPEC_NODE_OBJECT, $1)); }
+object: OBJECT				{ NEW($$, evs_node_new(p, EVSPEC_NODE_OBJECT, TEXT(@1))); }
+      | QUOTED_OBJECT			{ NEW($$, evs_node_new(p, EVSPEC_NODE_OBJECT, QUOTED_TEXT(@1))); }
 
-modifiers: %empty			{ $$ = NO_WORD; }
-	 | ':'				{ $$ = NO_WORD; }
-	 | ':' WORD			{ $$ = $2; }
+modifiers: %empty			{ $$ = NOWHERE; }
+	 | ':'				{ $$ = NOWHERE; }
+	 | ':' WORD			{ $$ = @2; }
 
-group_modifiers: %empty			{ $$ = NO_WORD; }
-	       | ':' WORD		{ $$ = $2; }
+group_modifiers: %empty			{ $$ = NOWHERE; }
+	       | ':' WORD		{ $$ = @2; }
 
 /* After slashes, the colon may be left out. */
-last_modifiers: %empty			{ $$ = NO_WORD; }
-	      | WORD
-	      | ':' WORD		{ $$ = $2; }
+last_modifiers: %empty			{ $$ = NOWHERE; }
+	      | WORD			{ $$ = @1; }
+	      | ':' WORD		{ $$ = @2; }
 
 slashes: '/' '/'			{ $$ = NULL; }
        | '/' terms '/'			{ $$ = $2.first; }
+       | PLAIN_TERMS			{ NEW($$, evs_plain_terms_new(p, @1)); }
 
 terms: term				{ LIST($$, $1, @1); }
-     | ASSIGNMENT			{ LIST($$, $1, @1); }
      | terms ',' term			{ APPEND($$, $1, $3, @3); }
-     | terms ',' ASSIGNMENT		{ APPEND($$, $1, $3, @3); }
-     | terms NEXT_ASSIGNMENT		{ APPEND($$, $1, $2, @2); }
 
 term: key
-    | key '=' WORD			{ $$ = $1; $$->value = $3; }
-    | key '=' STRING			{ $$ = $1; $$->value = $3; $$->quoted = true; }
-    | DRIVER				{ NEW($$, evs_term_new(p, NO_WORD)); $$->value = $1; }
+    | key '=' WORD			{ $$ = $1; $$->value = TEXT(@3); }
+    | key '=' STRING			{ $$ = $1; $$->value = QUOTED_TEXT(@3); $$->quoted = true; }
+    | DRIVER				{ NEW($$, evs_term_new(p, NOWHERE)); $$->value = DRIVER_TEXT(@1); }
 
-key: WORD				{ NEW($$, evs_term_new(p, $1)); }
-   | WORD '[' ALL ']'			{ NEW($$, evs_term_new(p, $1)); $$->brackets = FROM_TO(@2, @4); }
-   | WORD '[' indices ']'		{ NEW($$, evs_term_new(p, $1)); $$->brackets = FROM_TO(@2, @4); $$->indices = $3.first; }
+key: WORD				{ NEW($$, evs_term_new(p, @1)); }
+   | WORD '[' ALL ']'			{ NEW($$, evs_term_new(p, @1)); $$->brackets = FROM_TO(@2, @4); }
+   | WORD '[' indices ']'		{ NEW($$, evs_term_new(p, @1)); $$->brackets = FROM_TO(@2, @4); $$->indices = $3.first; }
 
 indices: index				{ LIST($$, $1, @1); }
        | indices ',' index		{ APPEND($$, $1, $3, @3); }
 
-index: NUMBER				{ NEW($$, evs_index_new(p, $1, $1)); }
-     | NUMBER DOTS NUMBER		{ NEW($$, evs_index_new(p, $1, $3)); }
+index: NUMBER				{ NEW($$, evs_index_new(p, @1, @1)); }
+     | NUMBER DOTS NUMBER		{ NEW($$, evs_index_new(p, @1, @3)); }
 
 %%
 

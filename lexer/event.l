@@ -1,4 +1,5 @@
-/* event.l: the scanner for event lists and term lists. It knows no names, only their shapes. */
+/* event.l: the scanner for event lists and term lists. It knows no names, only their shapes.
+ * A token has no value but its span. */
 
 %top{
 #include "event.tab.h"
@@ -13,11 +14,6 @@
 		       p->offset = yylloc->end;
 
 #define TOKEN(kind) return deliver(p, kind, *yylloc)
-/* A token whose value is its text, less some bytes at each end. */
-#define TEXT(kind, front, back) \
-	TOKEN(evs_word_new(p, *yylloc, front, back, &yylval->word) ? (kind) : TOK_EVS_EVENT_error)
-#define ASSIGNMENT(kind) \
-	TOKEN((yylval->term = evs_assignment_new(p, *yylloc)) ? (kind) : TOK_EVS_EVENT_error)
 /* A pair inside another of its kind is an error, which is about the outer one. */
 #define OPEN(pair, kind) \
 	if (!p->pair.after_opener || p->pair.after_closer) \
@@ -37,14 +33,16 @@ static int deliver(struct evs_parser *p, int kind, struct evspec_span span)
 %}
 
 %option reentrant bison-bridge bison-locations prefix="evs_event_" extra-type="struct evs_parser *"
-%option 8bit nodefault full ecs warn never-interactive nounistd
+%option 8bit nodefault fast ecs warn never-interactive nounistd
 %option noyywrap noinput nounput noyyalloc noyyrealloc noyyfree
 
-%x head mem tail config array
+/* INITIAL is the start of an event. */
+%x mem tail config array
 
 space		[ \t\n\r\f\v]|\\\r?\n
 word		[A-Za-z0-9_.*?!\[\]-]+
 term_word	[A-Za-z0-9_.*?!:-]+
+plain_term	{term_word}(={term_word})?
 number		[0-9][A-Za-z0-9_]*
 path		[^ \t\n\r\f\v'"=,:{}\[\]\0]*\.[co]
 after_path	[/,:} \t\n\r\f\v\\"]
@@ -52,52 +50,51 @@ after_path	[/,:} \t\n\r\f\v\\"]
 %%
 	struct evs_parser *p = yyextra;
 
-	/* The first token tells the grammar what to parse. */
-	if (!p->has_begun) {
-		p->has_begun = true;
-		BEGIN(p->is_term_list ? config : head);
+	/* A first token tells the grammar that only terms follow. */
+	if (p->is_term_list && YY_START == INITIAL) {
+		BEGIN(config);
 		*yylloc = (struct evspec_span){ 0, 0 };
-		TOKEN(p->is_term_list ? TOK_TERM_LIST : TOK_EVENT_LIST);
+		TOKEN(TOK_TERM_LIST);
 	}
 
-<*>{space}+			/* skipped */
+<*>{space}+			{ p->has_spaces = true; }
 <*>\"				{ yylloc->end -= !p->text[yylloc->start]; TOKEN(p->text[yylloc->start] ? TOK_STRAY : TOK_YYEOF); }
 
-<head>{
-{path}/{after_path}		{ BEGIN(tail); TEXT(TOK_OBJECT, 0, 0); }
-'[^'\0]*\.[co]'			{ BEGIN(tail); TEXT(TOK_OBJECT, 1, 1); }
+<INITIAL>{
+{path}/{after_path}		{ BEGIN(tail); TOKEN(TOK_OBJECT); }
+'[^'\0]*\.[co]'			{ BEGIN(tail); TOKEN(TOK_QUOTED_OBJECT); }
 mem{space}*:{space}*/[0-9]	{ BEGIN(mem); TOKEN(TOK_MEM); }
 \.{word}?			{ TOKEN(TOK_STRAY); }
-{word}				{ BEGIN(tail); TEXT(TOK_WORD, 0, 0); }
+{word}				{ BEGIN(tail); TOKEN(TOK_WORD); }
 }
 
-<mem>"/"{space}*{number}	{ yylloc->start += strcspn(yytext, "0123456789"); TEXT(TOK_LENGTH, 0, 0); }
+<mem>"/"{space}*{number}	{ yylloc->start += strcspn(yytext, "0123456789"); TOKEN(TOK_LENGTH); }
+
+	/* Nearly all terms look like this, and a token costs more than a word's bytes do. */
+<tail>"/"{plain_term}(,{plain_term})*"/"	{ TOKEN(TOK_PLAIN_TERMS); }
 
 <mem,tail>{
-{word}				{ TEXT(TOK_WORD, 0, 0); }
+{word}				{ TOKEN(TOK_WORD); }
 ":"				{ BEGIN(tail); TOKEN(':'); }
 "/"				{ BEGIN(config); OPEN(slashes, '/'); }
 }
 
-<head,mem,tail>{
-","				{ BEGIN(head); TOKEN(','); }
-"{"				{ BEGIN(head); OPEN(braces, '{'); }
+<INITIAL,mem,tail>{
+","				{ BEGIN(INITIAL); TOKEN(','); }
+"{"				{ BEGIN(INITIAL); OPEN(braces, '{'); }
 "}"				{ BEGIN(tail); CLOSE(braces, '}'); }
 }
 
 <config>{
-	/* Nearly every term looks like this, and a token costs more than all its bytes do. */
-{term_word}={term_word}		{ ASSIGNMENT(TOK_ASSIGNMENT); }
-,{term_word}={term_word}	{ yylloc->start++; ASSIGNMENT(TOK_NEXT_ASSIGNMENT); }
-{term_word}			{ TEXT(TOK_WORD, 0, 0); }
-@{term_word}(={term_word})?	{ TEXT(TOK_DRIVER, 1, 0); }
+{term_word}			{ TOKEN(TOK_WORD); }
+@{plain_term}			{ TOKEN(TOK_DRIVER); }
 [,=]				{ TOKEN(yytext[0]); }
 "["				{ BEGIN(array); OPEN(brackets, '['); }
 "/"				{ BEGIN(tail); CLOSE(slashes, '/'); }
 }
 
 <array>{
-{number}			{ TEXT(TOK_NUMBER, 0, 0); }
+{number}			{ TOKEN(TOK_NUMBER); }
 "all"				{ TOKEN(TOK_ALL); }
 "..."				{ TOKEN(TOK_DOTS); }
 ","				{ TOKEN(','); }
@@ -105,7 +102,7 @@ mem{space}*:{space}*/[0-9]	{ BEGIN(mem); TOKEN(TOK_MEM); }
 \.+|-|[A-Za-z_][A-Za-z0-9_]*	{ TOKEN(TOK_STRAY); }
 }
 
-<*>'[^'\0]*'			{ TEXT(TOK_STRING, 1, 1); }
+<*>'[^'\0]*'			{ TOKEN(TOK_STRING); }
 <*>.|\n				{ TOKEN(TOK_STRAY); }
 
 %%

@@ -12,7 +12,16 @@ LIB_SOURCES   := $(filter-out src/bpf-loader/%,$(wildcard src/*/*.c))
 LIB_GENERATED := $(patsubst lexer/%.l,%.lex,$(wildcard lexer/*.l)) \
 	$(patsubst grammar/%.y,%.tab,$(wildcard grammar/*.y))
 LIB_GENERATED_HEADERS := $(LIB_GENERATED:%=$(BUILD)/gen/%.h)
-LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(LIB_GENERATED:%=$(BUILD)/obj/gen/%.o)
+# What a warm resolve runs, and what else a first one does. They are linked first and together,
+# since each 64 KiB of code that a new process touches costs it a page fault.
+LIB_HOT := gen/event.lex gen/event.tab $(addprefix src/,base/arena base/ascii base/attr \
+	syntax/parse pmu/format pmu/pmu_name $(addprefix resolve/,binding builtin cpu_term generic \
+		group head list modifiers naming pmu_event resolve resolver terms topdown))
+LIB_FIRST := $(addprefix src/,base/cpus base/io base/util resolve/event \
+	$(addprefix pmu/,alias context machine pmu sysroot))
+LIB_PARTS := $(LIB_HOT) $(LIB_FIRST) \
+	$(filter-out $(LIB_HOT) $(LIB_FIRST),$(LIB_SOURCES:.c=) $(LIB_GENERATED:%=gen/%))
+LIB_OBJECTS := $(LIB_PARTS:%=$(BUILD)/obj/%.o)
 # For small structs, libc's memset() is several times as fast as the loop that gcc would inline.
 LIB_FLAGS = -iquote src -fPIC -fno-semantic-interposition -fno-plt -fno-builtin-memset \
 	-ffunction-sections -falign-functions=1
@@ -23,13 +32,13 @@ $(LIB_OBJECTS): PART_FLAGS = $(LIB_FLAGS) $(LIBRARY_CFLAGS)
 # built for size, and code that neither blocks nor calls back has its unwind tables only in the
 # debug information.
 LIB_PURE := $(filter $(addprefix $(BUILD)/obj/,gen/% src/base/% src/syntax/% src/filter/% \
+	$(patsubst %,src/resolve/%.o,builtin choices event list modifiers naming resolver) \
 	src/pmu/regex.o src/pmu/tables_build.o),$(LIB_OBJECTS))
-LIB_HOT := base/arena base/ascii base/attr syntax/parse pmu/format pmu/pmu_name \
-	$(addprefix resolve/,binding builtin cpu_term generic group head list modifiers naming \
-		pmu_event resolve resolver terms topdown)
 ifeq ($(origin CFLAGS),file)
-$(filter-out $(LIB_HOT:%=$(BUILD)/obj/src/%.o) $(BUILD)/obj/gen/event.%,$(LIB_OBJECTS)): \
-	private CFLAGS = -Os -g
+$(filter-out $(LIB_HOT:%=$(BUILD)/obj/%.o),$(LIB_OBJECTS)): private CFLAGS = -Os -g
+# clang ignores -falign-jumps, and would say so.
+$(LIB_OBJECTS): PART_FLAGS += -fno-tree-vectorize -falign-loops=1 -falign-jumps=1 \
+	-Wno-ignored-optimization-argument
 $(LIB_PURE): PART_FLAGS += -fno-asynchronous-unwind-tables
 endif
 $(LIB_OBJECTS): | $(LIB_GENERATED_HEADERS) $(BUILD)/gen/paths.h
@@ -63,7 +72,8 @@ $(BUILD)/%.a:
 
 $(BUILD)/%.so.$(VERSION):
 	$(call say,LINK)$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,$*.so.$(SOVERSION) \
-		-Wl,--gc-sections,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) $(PART_LIBS)
+		-Wl,--gc-sections,-Bsymbolic-functions \
+		-Wl,--version-script=$(filter %.map,$^) -o $@ $(filter-out %.map,$^) $(PART_LIBS)
 
 $(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
 	@ln -sf $(<F) $@.$(SOVERSION) && ln -sf $(<F) $@

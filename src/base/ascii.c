@@ -38,34 +38,39 @@ bool evs_ends_with(const char *text, const char *suffix)
 	return length >= wanted && !memcmp(text + length - wanted, suffix, wanted);
 }
 
+/* At least 16 for any other character. */
+static unsigned int digit_value(char c)
+{
+	unsigned int digit = (unsigned char)c - (unsigned int)'0';
+
+	return digit < 10 ? digit : (unsigned char)((c | ('a' - 'A')) - 'a') + 10U;
+}
+
 int evs_parse_digits(const char *text, unsigned int base, uint64_t *value)
 {
 	uint64_t number = 0;
-	bool overflow = false;
+	int error = *text ? 0 : -EINVAL;
 
-	if (!*text)
-		return -EINVAL;
 	for (; *text; text++) {
-		if (!evs_is_digit(*text) && !(base == 16 && evs_is_hex(*text)))
+		unsigned int digit = digit_value(*text);
+
+		if (digit >= base)
 			return -EINVAL;
-
-		unsigned int digit =
-			evs_is_digit(*text) ? *text - '0' : evs_lower(*text) - 'a' + 10;
-
-		overflow |= __builtin_mul_overflow(number, base, &number);
-		overflow |= __builtin_add_overflow(number, digit, &number);
+		/* Below this, no digit of a base up to 16 can overflow. */
+		if (number > UINT64_MAX >> 4 && number > (UINT64_MAX - digit) / base)
+			error = -ERANGE;
+		number = number * base + digit;
 	}
-	if (overflow)
-		return -ERANGE;
-	*value = number;
-	return 0;
+	if (!error)
+		*value = number;
+	return error;
 }
 
 int evs_parse_number(const char *text, uint64_t *value)
 {
-	if (text[0] == '0' && evs_lower(text[1]) == 'x')
-		return evs_parse_digits(text + 2, 16, value);
-	return evs_parse_digits(text, 10, value);
+	bool is_hex = text[0] == '0' && evs_lower(text[1]) == 'x';
+
+	return evs_parse_digits(is_hex ? text + 2 : text, is_hex ? 16 : 10, value);
 }
 
 static const char *parse_exponent(const char *text, int *exponent)

@@ -50,10 +50,11 @@ static inline bool evs_equal(const char *a, const char *b)
 	return false;
 }
 
-/* Quicker still where neither is empty, since most rows then fall to one comparison. */
-static inline bool evs_equal_names(const char *a, const char *b)
+/* For unrolled loops over constant tables, where a row then costs one comparison with a constant.
+ * `name` is not empty, and `row` has room for two bytes. */
+static inline bool evs_is_row_name(const char *name, const char *row)
 {
-	return __builtin_expect(!memcmp(a, b, 2), 0) && evs_equal(a + 1, b + 1);
+	return __builtin_expect(!memcmp(name, row, 2), 0) && !strcmp(name, row);
 }
 
 int evs_casecmp(const char *a, const char *b);

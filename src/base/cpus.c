@@ -81,6 +81,19 @@ static int parse_range(const char **text, struct evs_cpu_range *range)
 	return !error && range->last < range->first ? -EINVAL : error;
 }
 
+int evs_parse_bits(const char *text, uint64_t *bits)
+{
+	*bits = 0;
+	do {
+		struct evs_cpu_range range;
+
+		if (parse_range(&text, &range) || range.last > 63 || (*text && *text != ','))
+			return -EINVAL;
+		*bits |= (UINT64_MAX << range.first) & (UINT64_MAX >> (63 - range.last));
+	} while (*text++);
+	return 0;
+}
+
 int evs_cpus_parse(struct evs_arena *arena, const char *text, const struct evspec_cpus **cpus)
 {
 	struct evs_cpu_range *ranges = NULL;

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 
 #include <evspec/cpus.h>
+#include <stdint.h>
 
 struct evs_cpu_range {
 	int first, last;
@@ -25,6 +26,9 @@ const struct evspec_cpus *evs_cpus_from(struct evs_arena *arena, struct evs_cpu_
 					size_t count);
 const struct evspec_cpus *evs_cpus_intersect(struct evs_arena *arena, const struct evspec_cpus *a,
 					     const struct evspec_cpus *b);
+
+/* Reads a list of the bits of a word, which has the same syntax but is never empty. */
+int evs_parse_bits(const char *text, uint64_t *bits);
 
 /* A copy for evspec_cpus_free(), or NULL. */
 struct evspec_cpus *evs_cpus_dup(const struct evspec_cpus *cpus);

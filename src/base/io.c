@@ -5,12 +5,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-int evs_open_to_read(const char *path, int flags)
+int evs_open_to_read(int folder, const char *path, int flags)
 {
 	int fd;
 
 	do
-		fd = open(path, O_RDONLY | O_CLOEXEC | flags);
+		fd = openat(folder, path, O_RDONLY | O_CLOEXEC | flags);
 	while (fd < 0 && errno == EINTR);
 	return fd < 0 ? -errno : fd;
 }

@@ -16,21 +16,18 @@ static size_t count_digits(const char *text)
 
 int evs_compare_names(const char *a, const char *b)
 {
-	bool in_number = false;
+	size_t same = 0;
 
-	for (;; a++, b++) {
-		if (*a && (*a == *b || evs_lower(*a) == evs_lower(*b))) {
-			in_number = evs_is_digit(*a);
-			continue;
-		}
+	while (a[same] && (a[same] == b[same] || evs_lower(a[same]) == evs_lower(b[same])))
+		same++;
 
-		size_t a_digits = count_digits(a), b_digits = count_digits(b);
+	size_t a_digits = count_digits(a + same), b_digits = count_digits(b + same);
+	bool in_number = same && evs_is_digit(a[same - 1]);
 
-		/* Of two numbers, the one with more digits is the larger. */
-		if (a_digits != b_digits && (in_number || (a_digits && b_digits)))
-			return a_digits < b_digits ? -1 : 1;
-		return (unsigned char)evs_lower(*a) - (unsigned char)evs_lower(*b);
-	}
+	/* Of two numbers, the one with more digits is the larger. */
+	if (a_digits != b_digits && (in_number || (a_digits && b_digits)))
+		return a_digits < b_digits ? -1 : 1;
+	return (unsigned char)evs_lower(a[same]) - (unsigned char)evs_lower(b[same]);
 }
 
 static int compare_entries(const void *a, const void *b)

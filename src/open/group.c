@@ -141,7 +141,7 @@ static int ask_kernel(struct group *group, struct evs_counter *counter, int cgro
 
 static int open_cgroup(struct evs_counter *counter, int *fd)
 {
-	*fd = evs_open_to_read(counter->cgroup, O_DIRECTORY);
+	*fd = evs_open_to_read(AT_FDCWD, counter->cgroup, O_DIRECTORY);
 	return *fd < 0 ? evs_diag_file(&counter->refusal, *fd, counter->cgroup) : 0;
 }
 

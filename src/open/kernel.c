@@ -78,7 +78,7 @@ int evs_kernel_switch(int fd, bool on)
 
 static int read_text(const char *path, char *text, size_t size)
 {
-	int fd = evs_open_to_read(path, 0);
+	int fd = evs_open_to_read(AT_FDCWD, path, 0);
 
 	if (fd < 0)
 		return fd;

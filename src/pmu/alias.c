@@ -30,6 +30,7 @@ struct search {
 	struct evs_machine *machine;
 	struct evs_pmu *scope;
 	const char *name;
+	struct evs_vendor_query vendor;
 	struct evs_arena scratch;
 	struct source *sources;
 	size_t count;
@@ -114,9 +115,22 @@ static int read_vendor_alias(const struct evs_reader *in, const struct evs_vendo
 	return 0;
 }
 
+/* The same in any letter case. It takes a word at a time, since vendor names are long. */
 static _Atomic(const struct evs_holders *) *bucket_of(struct evs_machine *machine, const char *name)
 {
-	return &machine->named[evs_name_hash(name) % EVS_NAME_BUCKETS];
+	const uint64_t lower_case = UINT64_C(0x2020202020202020),
+		       odd = UINT64_C(0x9e3779b97f4a7c15);
+	size_t left = strlen(name);
+	uint64_t hash = 0, word;
+
+	for (; left >= sizeof(word); left -= sizeof(word), name += sizeof(word)) {
+		memcpy(&word, name, sizeof(word));
+		hash = (hash ^ (word | lower_case)) * odd;
+	}
+	for (word = 0; left; left--)
+		word = word << CHAR_BIT | (unsigned char)*name++;
+	hash = (hash ^ (word | lower_case)) * odd;
+	return &machine->named[hash / (UINT64_MAX / EVS_NAME_BUCKETS + 1)];
 }
 
 static const struct evs_holders *find_kept(struct evs_machine *machine, const struct evs_pmu *scope,
@@ -217,7 +231,7 @@ static int search_pmu(struct search *search, struct evs_pmu *pmu, struct evspec_
 	if (found != EVSPEC_NONE && !evs_is_alias_property(files->names[found]))
 		source.file = files->names[found];
 	else
-		error = evs_vendor_find(pmu, search->name, &source.vendor, diag);
+		error = evs_vendor_ask(pmu, &search->vendor, &source.vendor, diag);
 	if (error || (!source.file && !source.vendor.name))
 		return error;
 	search->sources =
@@ -253,18 +267,19 @@ static int refuse_closed(struct search *search, const struct closed *closed,
 static int search_machine(struct search *search, struct evspec_diag **diag)
 {
 	struct evs_machine *machine = search->machine;
-	atomic_bool done = false;
-	int error = evs_machine_need_pmus(machine, diag);
+	int error = search->scope ? search_pmu(search, search->scope, diag)
+				  : evs_machine_need_pmus(machine, diag);
 
-	for (size_t i = 0; !error && i < machine->pmu_count; i++)
-		if (!search->scope || search->scope == &machine->pmus[i])
-			error = search_pmu(search, &machine->pmus[i], diag);
+	if (!error && !search->scope)
+		evs_pmus_read_event_names(machine);
+	for (size_t i = 0; !error && !search->scope && i < machine->pmu_count; i++)
+		error = search_pmu(search, machine->pmus[i], diag);
 	for (const struct closed *closed = search->closed; !error && closed; closed = closed->next)
 		if (is_missed(search, closed->pmu))
 			error = refuse_closed(search, closed, diag);
 	if (error || !search->count)
 		return error;
-	return evs_machine_load(machine, &done, load_holders, search, diag);
+	return evs_machine_load(machine, NULL, load_holders, search, diag);
 }
 
 int evs_alias_find(struct evs_machine *machine, struct evs_pmu *scope, const char *name,
@@ -278,7 +293,9 @@ int evs_alias_find(struct evs_machine *machine, struct evs_pmu *scope, const cha
 		return 0;
 
 	/* Only names that exist are kept, so what users type cannot make the context grow. */
-	struct search search = { .machine = machine, .scope = scope, .name = name };
+	struct search search = {
+		.machine = machine, .scope = scope, .name = name, .vendor.name = name
+	};
 	int error = search_machine(&search, diag);
 
 	evs_arena_release(&search.scratch);

@@ -1,6 +1,7 @@
 /* machine.c: a machine's root, its lock, and its list of PMUs. */
 #include "pmu/machine.h"
 
+#include "base/ascii.h"
 #include "base/diag.h"
 #include "base/util.h"
 #include "paths.h"
@@ -29,7 +30,8 @@ static int set_root(struct evs_machine *machine, const char *sysroot, struct evs
 	if (!machine->root)
 		return evs_no_memory(diag);
 
-	int error = evs_check_exists(&(struct evs_reader){ machine->root, NULL, diag }, "/sys");
+	int error =
+		evs_check_exists(&(struct evs_reader){ machine->root, NULL, diag, NULL }, "/sys");
 
 	if (error == -ENOENT) {
 		evspec_diag_new(diag, EVSPEC_E_UNREADABLE, NULL, EVS_NO_SPAN,
@@ -43,6 +45,7 @@ int evs_machine_init(struct evs_machine *machine, const char *sysroot, const cha
 		     struct evspec_diag **diag)
 {
 	pthread_mutex_init(&machine->lock, NULL);
+	evs_arena_init(&machine->arena, machine->first_room, sizeof(machine->first_room));
 
 	int error = set_root(machine, sysroot, diag);
 
@@ -61,24 +64,53 @@ void evs_machine_release(struct evs_machine *machine)
 	pthread_mutex_destroy(&machine->lock);
 }
 
+static int load_locked(const struct evs_reader *in, atomic_bool *done, evs_loader *load,
+		       void *subject)
+{
+	if (done && atomic_load_explicit(done, memory_order_relaxed))
+		return 0;
+
+	struct evs_arena mark = *in->arena;
+	int error = load(in, subject);
+
+	/* A file that stays broken must not make a long-lived context grow. */
+	if (error)
+		evs_arena_rewind(in->arena, mark);
+	else if (done)
+		atomic_store_explicit(done, true, memory_order_release);
+	return error;
+}
+
 int evs_machine_load(struct evs_machine *machine, atomic_bool *done, evs_loader *load,
 		     void *subject, struct evspec_diag **diag)
 {
-	int error = 0;
-
 	pthread_mutex_lock(&machine->lock);
-	if (!atomic_load_explicit(done, memory_order_relaxed)) {
-		struct evs_arena mark = machine->arena;
 
-		error = load(&(struct evs_reader){ machine->root, &machine->arena, diag }, subject);
-		/* A file that stays broken must not make a long-lived context grow. */
-		if (error)
-			evs_arena_rewind(&machine->arena, mark);
-		else
-			atomic_store_explicit(done, true, memory_order_release);
-	}
+	int error = load_locked(&(struct evs_reader){ machine->root, &machine->arena, diag, NULL },
+				done, load, subject);
+
 	pthread_mutex_unlock(&machine->lock);
 	return error;
+}
+
+void evs_machine_read_ahead(struct evs_machine *machine, atomic_bool *done, size_t flag_offset,
+			    evs_loader *load)
+{
+	if (atomic_load_explicit(done, memory_order_relaxed))
+		return;
+
+	struct evs_folder folder;
+	struct evs_reader in =
+		evs_enter_folder(&(struct evs_reader){ machine->root, &machine->arena, NULL, NULL },
+				 &folder, EVS_PMU_FOLDER);
+
+	pthread_mutex_lock(&machine->lock);
+	for (size_t i = 0; i < machine->pmu_count; i++)
+		load_locked(&in, (atomic_bool *)((char *)machine->pmus[i] + flag_offset), load,
+			    machine->pmus[i]);
+	atomic_store_explicit(done, true, memory_order_relaxed);
+	pthread_mutex_unlock(&machine->lock);
+	evs_leave_folder(&folder);
 }
 
 static int load_tables(const struct evs_reader *in, void *subject)
@@ -97,7 +129,27 @@ int evs_machine_need_tables(struct evs_machine *machine, struct evspec_diag **di
 	return evs_once(machine, &machine->has_tables, load_tables, machine, diag);
 }
 
-/* Names come only from this listing, so none from a spec ever becomes part of a PMU's path. */
+static struct evs_pmu *new_pmu(struct evs_machine *machine, const char *name)
+{
+	struct evs_pmu *pmu = name ? EVS_NEW(&machine->arena, struct evs_pmu) : NULL;
+
+	if (pmu) {
+		pmu->machine = machine;
+		pmu->name = name;
+		pmu->plain_name = evs_without_uncore(name);
+	}
+	return pmu;
+}
+
+static struct evs_pmu *early_pmu(struct evs_machine *machine, const char *name)
+{
+	struct evs_pmu *pmu = atomic_load_explicit(&machine->early_pmus, memory_order_acquire);
+
+	while (pmu && !evs_equal(pmu->name, name))
+		pmu = pmu->earlier;
+	return pmu;
+}
+
 static int load_pmus(const struct evs_reader *in, void *subject)
 {
 	struct evs_machine *machine = subject;
@@ -106,13 +158,15 @@ static int load_pmus(const struct evs_reader *in, void *subject)
 
 	if (error && error != -ENOENT)
 		return error;
-	machine->pmus = EVS_NEW_ARRAY(in->arena, struct evs_pmu, list.count);
+	machine->pmus = EVS_NEW_ARRAY(in->arena, struct evs_pmu *, list.count);
 	if (!machine->pmus)
 		return evs_no_memory(in->diag);
 	for (size_t i = 0; i < list.count; i++) {
-		machine->pmus[i].machine = machine;
-		machine->pmus[i].name = list.names[i];
-		machine->pmus[i].plain_name = evs_without_uncore(list.names[i]);
+		struct evs_pmu *known = early_pmu(machine, list.names[i]);
+
+		machine->pmus[i] = known ? known : new_pmu(machine, list.names[i]);
+		if (!machine->pmus[i])
+			return evs_no_memory(in->diag);
 	}
 	machine->pmu_count = list.count;
 	return 0;
@@ -123,9 +177,53 @@ int evs_machine_need_pmus(struct evs_machine *machine, struct evspec_diag **diag
 	return evs_once(machine, &machine->has_pmus, load_pmus, machine, diag);
 }
 
-static int load_cores(const struct evs_reader *in, void *subject)
+struct wanted_pmu {
+	struct evs_machine *machine;
+	const char *name;
+};
+
+static int load_early_pmu(const struct evs_reader *in, void *subject)
 {
-	struct evs_machine *machine = subject;
+	const struct wanted_pmu *wanted = subject;
+	struct evs_machine *machine = wanted->machine;
+
+	/* Another thread came first. */
+	if (machine->has_pmus || early_pmu(machine, wanted->name))
+		return 0;
+
+	struct evs_pmu *pmu = new_pmu(machine, evs_arena_strdup(in->arena, wanted->name));
+	int error = pmu ? evs_pmu_load_basics(in, pmu) : -ENOMEM;
+
+	if (error)
+		return error;
+	atomic_init(&pmu->has_basics, true);
+	pmu->earlier = machine->early_pmus;
+	machine->early_pmus = pmu;
+	return 0;
+}
+
+int evs_machine_pmu_named(struct evs_machine *machine, const char *name, struct evs_pmu **pmu,
+			  struct evspec_diag **diag)
+{
+	*pmu = early_pmu(machine, name);
+	if (!*pmu && !machine->has_pmus && evs_is_entry_name(name)) {
+		/* Whatever fails here is met again below, and reported then. */
+		evs_machine_load(machine, NULL, load_early_pmu,
+				 &(struct wanted_pmu){ machine, name }, NULL);
+		*pmu = early_pmu(machine, name);
+	}
+	if (*pmu)
+		return 0;
+
+	int error = evs_machine_need_pmus(machine, diag);
+
+	if (!error)
+		*pmu = evs_pmu_named(machine, name);
+	return error;
+}
+
+static int find_cores(const struct evs_reader *in, struct evs_machine *machine)
+{
 	bool has_named_core = false;
 
 	machine->core_count = 0;
@@ -133,9 +231,9 @@ static int load_cores(const struct evs_reader *in, void *subject)
 	if (!machine->cores)
 		return evs_no_memory(in->diag);
 	for (size_t i = 0; i < machine->pmu_count; i++)
-		has_named_core |= evs_is_core_name(machine->pmus[i].name);
+		has_named_core |= evs_is_core_name(machine->pmus[i]->name);
 	for (size_t i = 0; i < machine->pmu_count; i++) {
-		struct evs_pmu *pmu = &machine->pmus[i];
+		struct evs_pmu *pmu = machine->pmus[i];
 		int error = evs_is_core_name(pmu->name)
 				    ? 0
 				    : evs_check_exists(in, EVS_PMU_FOLDER "/%s/cpus", pmu->name);
@@ -149,6 +247,16 @@ static int load_cores(const struct evs_reader *in, void *subject)
 			return error;
 	}
 	return 0;
+}
+
+static int load_cores(const struct evs_reader *in, void *subject)
+{
+	struct evs_folder folder;
+	struct evs_reader inside = evs_enter_folder(in, &folder, EVS_PMU_FOLDER);
+	int error = find_cores(&inside, subject);
+
+	evs_leave_folder(&folder);
+	return error;
 }
 
 int evs_machine_need_cores(struct evs_machine *machine, struct evspec_diag **diag)
@@ -170,9 +278,9 @@ int evs_machine_pmu_of_type(struct evs_machine *machine, uint32_t type, struct e
 			*pmu = machine->cores[i];
 	}
 	for (size_t i = 0; !error && !*pmu && i < machine->pmu_count; i++) {
-		error = evs_pmu_need_basics(&machine->pmus[i], diag);
-		if (!error && machine->pmus[i].type == type)
-			*pmu = &machine->pmus[i];
+		error = evs_pmu_need_basics(machine->pmus[i], diag);
+		if (!error && machine->pmus[i]->type == type)
+			*pmu = machine->pmus[i];
 		if (evs_is_lasting_error(error)) {
 			evs_diag_drop(diag);
 			error = 0;

@@ -30,10 +30,16 @@ struct evs_machine {
 	const char *root;
 	pthread_mutex_t lock;
 	struct evs_arena arena;
+	_Alignas(EVS_ARENA_ALIGN) char first_room[1024]; /* holds a PMU and a few formats */
+
+	/* Those that were asked for by name before the folder was listed. */
+	_Atomic(struct evs_pmu *) early_pmus;
 
 	atomic_bool has_pmus;
-	struct evs_pmu *pmus;
+	struct evs_pmu **pmus;
 	size_t pmu_count;
+
+	atomic_bool tried_second_names, tried_event_names; /* see evs_machine_read_ahead() */
 
 	atomic_bool has_cores;
 	struct evs_pmu **cores;
@@ -59,6 +65,7 @@ void evs_machine_release(struct evs_machine *machine);
 /* Reads something into the machine's arena. It runs under the lock, so it calls no other loader. */
 typedef int evs_loader(const struct evs_reader *in, void *subject);
 
+/* With no `done`, the loader must see for itself whether another thread has done its work. */
 int evs_machine_load(struct evs_machine *machine, atomic_bool *done, evs_loader *load,
 		     void *subject, struct evspec_diag **diag);
 
@@ -70,11 +77,21 @@ static inline int evs_once(struct evs_machine *machine, atomic_bool *done, evs_l
 	return evs_machine_load(machine, done, load, subject, diag);
 }
 
+/* Runs a loader for every PMU, which is quicker than one by one; needs `pmus`. `flag_offset` is
+ * that of its flag in a PMU. What fails is left for the call that needs it, which then reports why.
+ */
+void evs_machine_read_ahead(struct evs_machine *machine, atomic_bool *done, size_t flag_offset,
+			    evs_loader *load);
+
 /* These make the fields of the same name valid. */
 int evs_machine_need_pmus(struct evs_machine *machine, struct evspec_diag **diag);
 int evs_machine_need_cores(struct evs_machine *machine, struct evspec_diag **diag);
 int evs_machine_need_tables(struct evs_machine *machine, struct evspec_diag **diag);
 
+/* Sets *pmu to the PMU of this name, with or without "uncore_", or to NULL. Unless a folder has
+ * just that name, it makes `pmus` valid. */
+int evs_machine_pmu_named(struct evs_machine *machine, const char *name, struct evs_pmu **pmu,
+			  struct evspec_diag **diag);
 /* Sets *pmu to the PMU that has this type, or to NULL. It tries the core PMUs first. */
 int evs_machine_pmu_of_type(struct evs_machine *machine, uint32_t type, struct evs_pmu **pmu,
 			    struct evspec_diag **diag);

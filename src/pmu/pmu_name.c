@@ -19,7 +19,9 @@ struct evs_pmu *evs_pmu_named(const struct evs_machine *machine, const char *nam
 	const char *plain = evs_without_uncore(name);
 	struct evs_pmu *found = NULL;
 
-	for (struct evs_pmu *pmu = machine->pmus; pmu < machine->pmus + machine->pmu_count; pmu++) {
+	for (size_t i = 0; i < machine->pmu_count; i++) {
+		struct evs_pmu *pmu = machine->pmus[i];
+
 		if (!evs_equal(pmu->plain_name, plain))
 			continue;
 		/* Of "x" and "uncore_x", the one that was written. */

@@ -155,6 +155,23 @@ static positions match_repeated(struct matcher *m, positions from)
 	return to;
 }
 
+static bool is_plain(char c)
+{
+	return evs_is_letter(c) || evs_is_digit(c) || c == '-';
+}
+
+/* A short way for what mapfiles are nearly all made of: a character that no repeat follows. */
+static positions match_plain(struct matcher *m, positions from)
+{
+	positions to = 0;
+
+	for (; from; from &= from - 1)
+		if (m->text[__builtin_ctzll(from)] == *m->at)
+			to |= UINT64_C(2) << __builtin_ctzll(from);
+	m->at++;
+	return to;
+}
+
 static positions match_branches(struct matcher *m, positions from)
 {
 	positions to = 0;
@@ -163,7 +180,9 @@ static positions match_branches(struct matcher *m, positions from)
 		positions reached = from;
 
 		while (*m->at && *m->at != '|' && *m->at != ')' && !m->invalid)
-			reached = match_repeated(m, reached);
+			reached = is_plain(m->at[0]) && is_plain(m->at[1])
+					  ? match_plain(m, reached)
+					  : match_repeated(m, reached);
 		to |= reached;
 		if (*m->at != '|' || m->invalid)
 			return to;

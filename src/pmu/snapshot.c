@@ -161,12 +161,12 @@ int evspec_snapshot_walk(struct evspec_ctx *ctx,
 	struct evs_arena scratch = { 0 };
 	struct snapshot snapshot = { .visit = visit, .user = user };
 
-	snapshot.in = (struct evs_reader){ machine->root, &scratch, &snapshot.problem };
+	snapshot.in = (struct evs_reader){ machine->root, &scratch, &snapshot.problem, NULL };
 
 	int result = evs_machine_need_pmus(machine, &snapshot.problem);
 
 	for (size_t i = 0; !result && i < machine->pmu_count; i++)
-		result = save_pmu(&snapshot, machine->pmus[i].name);
+		result = save_pmu(&snapshot, machine->pmus[i]->name);
 	result = result ? result : save_cpus(&snapshot);
 	result = result ? result : save_tracepoints(&snapshot);
 	evs_arena_release(&scratch);

@@ -6,18 +6,33 @@
 #include "base/io.h"
 #include "base/util.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#define SMALL_BYTES    256
+#define SMALL_BYTES    256
 #define HEAD_BYTES     4096
 #define MAX_FILE_BYTES (1 << 20)
 
 struct path {
-	char text[PATH_MAX];
+	size_t length;
 	bool too_long;
+	/* The same file, for calls such as openat(). */
+	int folder;
+	const char *rest;
+	char text[PATH_MAX];
+};
+
+/* What getdents64(2) calls linux_dirent64. */
+struct entry {
+	uint64_t inode;
+	int64_t offset;
+	unsigned short size;
+	unsigned char type;
+	char name[];
 };
 
 #define MAKE_PATH(path, in, format)                                                                \
@@ -28,15 +43,42 @@ struct path {
 		va_end(args);                                                                      \
 	} while (0)
 
+/* Adds `text` up to its end or to `stop`, and returns what is left of it. */
+static const char *add_to_path(struct path *path, const char *text, char stop)
+{
+	const char *end = strchrnul(text, stop);
+	size_t length = (size_t)(end - text), room = sizeof(path->text) - 1 - path->length;
+
+	path->too_long |= length > room;
+	length = length > room ? room : length;
+	memcpy(path->text + path->length, text, length);
+	path->length += length;
+	path->text[path->length] = '\0';
+	return end;
+}
+
+/* In a new process, the first vsnprintf() costs about as much as the reads of a first event. */
 EVSPEC_PRINTF(3, 0)
 static void make_path(struct path *path, const struct evs_reader *in, const char *format,
 		      va_list args)
 {
-	size_t used = strnlen(in->root, sizeof(path->text) - 1);
-	size_t room = sizeof(path->text) - used;
+	path->length = 0;
+	path->too_long = false;
+	add_to_path(path, in->root, '\0');
+	while (*(format = add_to_path(path, format, '%'))) {
+		if (format[1] != 's')
+			__builtin_trap();
+		add_to_path(path, va_arg(args, const char *), '\0');
+		format += strlen("%s");
+	}
+	path->folder = in->within ? in->within->fd : AT_FDCWD;
+	path->rest = path->text + (in->within ? in->within->path_length : 0);
+}
 
-	memcpy(path->text, in->root, used);
-	path->too_long = (size_t)vsnprintf(path->text + used, room, format, args) >= room;
+EVSPEC_PRINTF(3, 4)
+static void set_path(struct path *path, const struct evs_reader *in, const char *format, ...)
+{
+	MAKE_PATH(path, in, format);
 }
 
 static int report(const struct evs_reader *in, const struct path *path, int error)
@@ -46,45 +88,48 @@ static int report(const struct evs_reader *in, const struct path *path, int erro
 	return error ? evs_diag_file(in->diag, error, path->text) : 0;
 }
 
-static int open_path(const struct path *path)
+static int open_path(const struct path *path, int flags)
 {
 	if (path->too_long)
 		return -ENAMETOOLONG;
 	/* Without O_NONBLOCK, a FIFO in a saved machine would hang us. */
-	return evs_open_to_read(path->text, O_NONBLOCK | O_NOCTTY);
+	return evs_open_to_read(path->folder, path->rest, flags | O_NONBLOCK | O_NOCTTY);
 }
 
 static int read_open_file(struct evs_arena *arena, int fd, bool only_head, struct evs_file *file)
 {
-	char head[HEAD_BYTES];
-	char *bytes = head;
-	size_t size = 0;
+	char small[SMALL_BYTES];
+	char *bytes = small;
+	size_t size = 0, room = sizeof(small);
 
-	for (size_t room = sizeof(head);; room *= 2) {
+	for (;;) {
 		ssize_t got = evs_read_fully(fd, bytes + size, room - size);
 
 		if (got < 0)
 			return (int)got;
 		size += (size_t)got;
-		if (size < room || only_head)
+		if (size < room || (only_head && size == HEAD_BYTES))
 			break;
 		if (room >= MAX_FILE_BYTES)
 			return -EFBIG;
+		room = room < HEAD_BYTES ? HEAD_BYTES : room * 2;
 
-		char *larger = evs_arena_alloc(arena, room * 2);
+		char *larger = evs_arena_alloc(arena, room + 1);
 
 		if (!larger)
 			return -ENOMEM;
 		bytes = memcpy(larger, bytes, size);
 	}
-	*file = (struct evs_file){ evs_arena_strndup(arena, bytes, size), size };
+	bytes[size] = '\0';
+	*file = (struct evs_file){ bytes == small ? evs_arena_strndup(arena, small, size) : bytes,
+				   size };
 	return file->bytes ? 0 : -ENOMEM;
 }
 
 static int read_path(const struct evs_reader *in, const struct path *path, bool only_head,
 		     struct evs_file *file)
 {
-	int fd = open_path(path);
+	int fd = open_path(path, 0);
 	int error = fd < 0 ? fd : read_open_file(in->arena, fd, only_head, file);
 
 	if (fd >= 0)
@@ -130,7 +175,7 @@ int evs_read_head(const struct evs_reader *in, const char **text, const char *pa
 	struct evs_file file = { 0 };
 	struct path whole;
 
-	whole.too_long = snprintf(whole.text, PATH_MAX, "%s%s", in->root, path) >= PATH_MAX;
+	set_path(&whole, in, "%s", path);
 
 	int error = read_path(in, &whole, true, &file);
 
@@ -141,12 +186,40 @@ int evs_read_head(const struct evs_reader *in, const char **text, const char *pa
 
 int evs_check_exists(const struct evs_reader *in, const char *format, ...)
 {
+	struct stat status;
 	struct path path;
 
 	MAKE_PATH(&path, in, format);
 	if (path.too_long)
 		return report(in, &path, -ENAMETOOLONG);
-	return report(in, &path, access(path.text, F_OK) ? -errno : 0);
+	return report(in, &path, fstatat(path.folder, path.rest, &status, 0) ? -errno : 0);
+}
+
+struct evs_reader evs_enter_folder(const struct evs_reader *in, struct evs_folder *folder,
+				   const char *path)
+{
+	struct evs_reader inside = *in;
+	struct path whole;
+
+	set_path(&whole, in, "%s/", path);
+	*folder = (struct evs_folder){ open_path(&whole, O_PATH | O_DIRECTORY), whole.length };
+	inside.within = folder->fd < 0 ? NULL : folder;
+	return inside;
+}
+
+void evs_leave_folder(const struct evs_folder *folder)
+{
+	if (folder->fd >= 0)
+		close(folder->fd);
+}
+
+bool evs_is_entry_name(const char *name)
+{
+	size_t length = 0;
+
+	while (name[length] && name[length] != '/' && length < NAME_MAX)
+		length++;
+	return length && !name[length] && *name != '.';
 }
 
 int evs_bad_file(const struct evs_reader *in, const char *text, const char *expected,
@@ -159,19 +232,24 @@ int evs_bad_file(const struct evs_reader *in, const char *text, const char *expe
 			       "%s holds '%.80s', which is not %s", path.text, text, expected);
 }
 
-static int read_entries(struct evs_arena *arena, DIR *folder, struct evs_names *list)
+/* readdir() cannot start from an open folder without three more system calls and 32 KiB of heap,
+ * and a first alias lists a folder of every PMU. */
+static int read_entries(struct evs_arena *arena, int fd, struct evs_names *list)
 {
-	for (;;) {
-		errno = 0;
+	_Alignas(struct entry) char entries[HEAD_BYTES];
+	long size;
 
-		const struct dirent *entry = readdir(folder);
+	while ((size = syscall(SYS_getdents64, fd, entries, sizeof(entries))) > 0) {
+		for (const char *at = entries; at < entries + size;) {
+			const struct entry *entry = (const struct entry *)at;
 
-		if (!entry)
-			return -errno;
-		if (entry->d_name[0] != '.' &&
-		    !evs_names_add(arena, list, evs_arena_strdup(arena, entry->d_name)))
-			return -ENOMEM;
+			if (entry->name[0] != '.' &&
+			    !evs_names_add(arena, list, evs_arena_strdup(arena, entry->name)))
+				return -ENOMEM;
+			at += entry->size;
+		}
 	}
+	return size ? -errno : 0;
 }
 
 int evs_list_folder(const struct evs_reader *in, struct evs_names *list, const char *format, ...)
@@ -181,17 +259,12 @@ int evs_list_folder(const struct evs_reader *in, struct evs_names *list, const c
 
 	MAKE_PATH(&path, in, format);
 	*list = found;
-	if (path.too_long)
-		return report(in, &path, -ENAMETOOLONG);
 
-	DIR *folder = opendir(path.text);
+	int fd = open_path(&path, O_DIRECTORY);
+	int error = fd < 0 ? fd : read_entries(in->arena, fd, &found);
 
-	if (!folder)
-		return report(in, &path, -errno);
-
-	int error = read_entries(in->arena, folder, &found);
-
-	closedir(folder);
+	if (fd >= 0)
+		close(fd);
 	if (!error) {
 		evs_names_sort(&found);
 		*list = found;

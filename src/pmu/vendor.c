@@ -7,19 +7,17 @@
 #include "pmu/pmu_name.h"
 #include "pmu/regex.h"
 
-#include <stdio.h>
-
 static bool cpu_matches(enum evs_arch arch, const char *expression, const char *id)
 {
-	char without_stepping[64];
+	char text[64];
+	struct evs_buffer without_stepping = evs_buffer_in(text, sizeof(text));
 
 	if (evs_regex_matches(expression, id))
 		return true;
 	if (arch != EVS_ARCH_X86 || !strchr(id, '-'))
 		return false;
-	snprintf(without_stepping, sizeof(without_stepping), "%.*s", (int)(strrchr(id, '-') - id),
-		 id);
-	return evs_regex_matches(expression, without_stepping);
+	evs_buffer_add(&without_stepping, id, (size_t)(strrchr(id, '-') - id));
+	return evs_regex_matches(expression, text);
 }
 
 static int choose_tables(const struct evs_machine *machine, struct evs_pmu_tables *chosen,
@@ -125,14 +123,16 @@ static int is_for_pmu(struct evs_pmu *pmu, const struct evs_vendor_event *event,
 	return error;
 }
 
-static int find_variant(struct evs_pmu *pmu, const char *name, struct evs_block *block,
-			struct evs_vendor_event *event, struct evspec_diag **diag)
+static int find_variant(struct evs_pmu *pmu, struct evs_block block, struct evs_vendor_event *event,
+			struct evspec_diag **diag)
 {
-	for (size_t i = 0; i < block->link_count; i++) {
+	const char *name = evs_block_string(&block);
+
+	for (size_t i = 0; i < block.link_count; i++) {
 		bool fits;
 
 		for (size_t j = 0; j < EVS_VARIANT_STRINGS; j++)
-			event->strings[j] = evs_block_string(block);
+			event->strings[j] = evs_block_string(&block);
 
 		int error = is_for_pmu(pmu, event, &fits, diag);
 
@@ -141,49 +141,55 @@ static int find_variant(struct evs_pmu *pmu, const char *name, struct evs_block 
 		event->is_elsewhere = !fits;
 		if (fits) {
 			event->name = name;
-			event->text = evs_block_link(block, i);
+			event->text = evs_block_link(&block, i);
 			break;
 		}
 	}
 	return 0;
 }
 
-static int find_in_table(struct evs_pmu *pmu, const struct evs_block *table, const char *name,
-			 struct evs_vendor_event *event, struct evspec_diag **diag)
+static int find_name(const struct evs_tables *tables, const struct evs_block *table,
+		     const char *name, struct evs_block *block, struct evspec_diag **diag)
 {
 	uint32_t hash = evs_name_hash(name);
 
 	for (uint32_t i = 0; i < table->link_count; i++) {
 		uint32_t link = evs_block_link(table, (hash + i) % table->link_count);
-		struct evs_block block;
 
 		if (!link)
 			break;
 
-		int error = evs_tables_block(&pmu->machine->tables, link, &block, diag);
+		int error = evs_tables_block(tables, link, block, diag);
 
-		if (error)
+		if (error || !evs_casecmp(block->strings, name))
 			return error;
-
-		const char *found = evs_block_string(&block);
-
-		if (!evs_casecmp(found, name))
-			return find_variant(pmu, found, &block, event, diag);
 	}
+	*block = (struct evs_block){ 0 };
 	return 0;
+}
+
+int evs_vendor_ask(struct evs_pmu *pmu, struct evs_vendor_query *query,
+		   struct evs_vendor_event *event, struct evspec_diag **diag)
+{
+	int error = evs_pmu_need_vendor_tables(pmu, diag);
+	const struct evs_pmu_tables *own = error ? NULL : pmu->vendor_tables;
+
+	*event = (struct evs_vendor_event){ 0 };
+	if (!own)
+		return error;
+	for (size_t i = 0; !error && query->searched != own && i < own->count; i++)
+		error = find_name(&pmu->machine->tables, &own->tables[i], query->name,
+				  &query->blocks[i], diag);
+	query->searched = error ? NULL : own;
+	for (size_t i = 0; !error && !event->name && i < own->count; i++)
+		error = find_variant(pmu, query->blocks[i], event, diag);
+	return error;
 }
 
 int evs_vendor_find(struct evs_pmu *pmu, const char *name, struct evs_vendor_event *event,
 		    struct evspec_diag **diag)
 {
-	int error = evs_pmu_need_vendor_tables(pmu, diag);
-
-	*event = (struct evs_vendor_event){ 0 };
-	if (error || !pmu->vendor_tables)
-		return error;
-	for (size_t i = 0; i < pmu->vendor_tables->count && !event->name && !error; i++)
-		error = find_in_table(pmu, &pmu->vendor_tables->tables[i], name, event, diag);
-	return error;
+	return evs_vendor_ask(pmu, &(struct evs_vendor_query){ .name = name }, event, diag);
 }
 
 static int add_names(const struct evs_tables *tables, const struct evs_block *table,

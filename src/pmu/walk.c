@@ -17,7 +17,7 @@ int evspec_pmu_walk(struct evspec_ctx *ctx,
 	int result = evs_machine_need_pmus(machine, diag);
 
 	for (size_t i = 0; !result && i < machine->pmu_count; i++) {
-		struct evs_pmu *pmu = &machine->pmus[i];
+		struct evs_pmu *pmu = machine->pmus[i];
 		struct evspec_pmu_info info = { .name = pmu->name, .family = pmu->name };
 		struct evspec_diag *problem = NULL;
 
@@ -37,9 +37,8 @@ int evspec_pmu_walk(struct evspec_ctx *ctx,
 static int find_pmu(struct evspec_ctx *ctx, const char *name, struct evs_pmu **pmu,
 		    struct evspec_diag **diag)
 {
-	int error = evs_machine_need_pmus(&ctx->machine, diag);
+	int error = evs_machine_pmu_named(&ctx->machine, name, pmu, diag);
 
-	*pmu = error ? NULL : evs_pmu_named(&ctx->machine, name);
 	if (error || *pmu)
 		return error;
 	evspec_diag_new(diag, EVSPEC_E_UNKNOWN_PMU, NULL, EVS_NO_SPAN, "no PMU named '%s'", name);
@@ -55,7 +54,7 @@ int evspec_format_walk(struct evspec_ctx *ctx, const char *pmu,
 
 	result = result ? result : evs_pmu_need_formats(found, diag);
 	for (size_t i = 0; !result && i < found->format_count; i++) {
-		struct evs_format *format = &found->formats[i];
+		struct evs_format *format = found->formats[i];
 		struct evspec_format_info info = { .name = format->name };
 		struct evspec_diag *problem = NULL;
 

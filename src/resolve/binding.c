@@ -32,14 +32,11 @@ static int bind_key(struct evs_resolver *r, struct evs_pmu *pmu, struct evs_boun
 	if (*found || !pmu)
 		return 0;
 
-	int error = evs_pmu_need_formats(pmu, r->diag);
+	int error = evs_pmu_find_format(pmu, key, &bound->format, r->diag);
 
-	if (error)
-		return error;
 	bound->meaning = EVS_MEANS_FORMAT;
-	bound->format = evs_pmu_format(pmu, key);
 	*found = bound->format;
-	return 0;
+	return error;
 }
 
 static int name_event(struct evs_resolver *r, struct evs_binding *binding, struct evspec_word word)

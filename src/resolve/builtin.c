@@ -1,8 +1,9 @@
-/* builtin.c: the terms that every event takes: one table, and how each kind of value is read. */
+/* builtin.c: the terms that every event takes: one table, and what each sets. */
 #include "resolve/builtin.h"
 
 #include "base/ascii.h"
 #include "base/util.h"
+#include "resolve/choices.h"
 
 #include <inttypes.h>
 
@@ -37,62 +38,14 @@ static const struct evs_builtin builtins[] = {
 	{ "cpu", EVS_CPU, 0, 0, "0-3" },
 };
 
-/* A list of them ends with a row of zeros. */
-struct choice {
-	char name[16];
-	uint64_t value;
-};
-
-static const struct choice call_graphs[] = {
-	{ "fp", EVSPEC_CALL_GRAPH_FP },
-	{ "dwarf", EVSPEC_CALL_GRAPH_DWARF },
-	{ "lbr", EVSPEC_CALL_GRAPH_LBR },
-	{ "no", EVSPEC_CALL_GRAPH_NO },
-	{ "", 0 },
-};
-
-enum { AUX_START_PAUSED = 1, AUX_PAUSE = 2, AUX_RESUME = 4 };
-
-static const struct choice aux_actions[] = {
-	{ "start-paused", AUX_START_PAUSED },
-	{ "pause", AUX_PAUSE },
-	{ "resume", AUX_RESUME },
-	{ "", 0 },
-};
-
-/* The names of perf record -j, for the kernel's PERF_SAMPLE_BRANCH_* bits. */
-static const struct choice branch_types[] = {
-	{ "u", 1 << 0 },
-	{ "k", 1 << 1 },
-	{ "hv", 1 << 2 },
-	{ "any", 1 << 3 },
-	{ "any_call", 1 << 4 },
-	{ "any_ret", 1 << 5 },
-	{ "ind_call", 1 << 6 },
-	{ "abort_tx", 1 << 7 },
-	{ "in_tx", 1 << 8 },
-	{ "no_tx", 1 << 9 },
-	{ "cond", 1 << 10 },
-	{ "stack", 1 << 11 },
-	{ "ind_jmp", 1 << 12 },
-	{ "call", 1 << 13 },
-	{ "no_flags", 1 << 14 },
-	{ "no_cycles", 1 << 15 },
-	{ "save_type", 1 << 16 },
-	{ "hw_index", 1 << 17 },
-	{ "priv", 1 << 18 },
-	{ "counter", 1 << 19 },
-	{ "no", 0 },
-	{ "", 0 },
-};
-
 #define BRANCH_LEVELS 0x7U
 #define BRANCH_ANY    0x8U
 
 const struct evs_builtin *evs_builtin_find(const char *name)
 {
+#pragma GCC unroll 32
 	for (size_t i = 0; i < EVS_COUNT(builtins); i++)
-		if (evs_equal_names(builtins[i].name, name))
+		if (evs_is_row_name(name, builtins[i].name))
 			return &builtins[i];
 	return NULL;
 }
@@ -151,53 +104,6 @@ int evs_term_number(struct evs_resolver *r, const struct evspec_term *term, uint
 	return error || *value > max ? refuse_number(r, term, error != -EINVAL, max) : 0;
 }
 
-static int choose(const struct choice *choices, const char *key, const char *word, uint64_t *value,
-		  struct evspec_diag **diag)
-{
-	char text[256];
-	struct evs_buffer all = evs_buffer_in(text, sizeof(text));
-
-	for (const struct choice *choice = choices; *choice->name; choice++) {
-		if (!evs_casecmp(choice->name, word)) {
-			*value = choice->value;
-			return 0;
-		}
-	}
-	evspec_diag_new(diag, EVSPEC_E_UNKNOWN_VALUE, NULL, EVS_NO_SPAN, "no %s named '%s'", key,
-			word);
-	for (const struct choice *choice = choices; *choice->name; choice++) {
-		evspec_diag_offer(diag, word, choice->name);
-		evs_buffer_join(&all, ", ", choice->name);
-	}
-	evspec_diag_set_hint(diag, "the choices are %s", text);
-	return -ENOENT;
-}
-
-int evspec_branch_type(const char *name, uint64_t *bits, struct evspec_diag **diag)
-{
-	return choose(branch_types, "branch type", name, bits, diag);
-}
-
-/* Takes the next word of a value such as 'dwarf,4096'; *rest is NULL after the last. */
-static int take_choice(struct evs_resolver *r, const struct evspec_term *term,
-		       const struct choice *choices, const char **rest, uint64_t *value)
-{
-	const char *start = evs_skip_spaces(*rest);
-	size_t length = strcspn(start, ",");
-
-	*rest = start[length] ? start + length + 1 : NULL;
-	while (length && evs_is_space(start[length - 1]))
-		length--;
-
-	const char *word = evs_arena_strndup(&r->scratch, start, length);
-	int error = word ? choose(choices, term->key.text, word, value, r->diag)
-			 : evs_no_memory(r->diag);
-
-	if (error)
-		evs_diag_locate(r->diag, r->text, term->value.span);
-	return error;
-}
-
 void evs_event_set_field(struct evspec_event *event, enum evspec_field field, uint64_t value,
 			 enum evspec_origin origin)
 {
@@ -237,9 +143,9 @@ void evs_event_set_field(struct evspec_event *event, enum evspec_field field, ui
 		attr->aux_sample_size = (uint32_t)value;
 		break;
 	case EVSPEC_FIELD_AUX_ACTION:
-		attr->aux_start_paused = value == AUX_START_PAUSED;
-		attr->aux_pause = value == AUX_PAUSE;
-		attr->aux_resume = value == AUX_RESUME;
+		attr->aux_start_paused = value == EVS_AUX_START_PAUSED;
+		attr->aux_pause = value == EVS_AUX_PAUSE;
+		attr->aux_resume = value == EVS_AUX_RESUME;
 		break;
 	case EVSPEC_FIELD_TIME:
 	case EVSPEC_FIELD_CALL_GRAPH:
@@ -249,50 +155,6 @@ void evs_event_set_field(struct evspec_event *event, enum evspec_field field, ui
 	}
 	event->fields.values[field] = value;
 	event->fields.origins[field] = (unsigned char)origin;
-}
-
-/* As in perf, 'dwarf,SIZE' also sets the stack's size, and 'fp,DEPTH' its depth. */
-static int apply_call_graph(struct evs_resolver *r, const struct evspec_term *term,
-			    enum evspec_origin origin, struct evspec_event *event)
-{
-	struct evspec_term second = *term;
-	uint64_t method = 0, number = 0;
-	int error = take_choice(r, term, call_graphs, &second.value.text, &method);
-
-	if (error)
-		return error;
-	evs_event_set_field(event, EVSPEC_FIELD_CALL_GRAPH, method, origin);
-	if (!second.value.text)
-		return 0;
-	if (method != EVSPEC_CALL_GRAPH_DWARF && method != EVSPEC_CALL_GRAPH_FP)
-		return evs_fail(r, EVSPEC_E_BAD_VALUE, term->value.span,
-				"only fp and dwarf take a number");
-
-	const struct evs_builtin *size =
-		evs_builtin_find(method == EVSPEC_CALL_GRAPH_FP ? "max-stack" : "stack-size");
-
-	second.key.text = size->name;
-	second.value.text = evs_skip_spaces(second.value.text);
-	error = evs_term_number(r, &second, size->max, &number);
-	if (!error)
-		evs_event_set_field(event, size->target, number, origin);
-	return error;
-}
-
-static int apply_branch_types(struct evs_resolver *r, const struct evspec_term *term,
-			      enum evspec_origin origin, struct evspec_event *event)
-{
-	for (const char *rest = term->value.text; rest;) {
-		uint64_t bits;
-		int error = take_choice(r, term, branch_types, &rest, &bits);
-
-		if (error)
-			return error;
-		evs_event_set_field(
-			event, EVSPEC_FIELD_BRANCH_TYPE,
-			bits ? bits | event->fields.values[EVSPEC_FIELD_BRANCH_TYPE] : 0, origin);
-	}
-	return 0;
 }
 
 int evs_builtin_apply(struct evs_resolver *r, const struct evs_builtin *builtin,
@@ -318,14 +180,11 @@ int evs_builtin_apply(struct evs_resolver *r, const struct evs_builtin *builtin,
 		value ^= builtin->kind == EVS_NEGATED_SWITCH;
 		break;
 	case EVS_AUX_ACTION:
-		error = choose(aux_actions, builtin->name, term->value.text, &value, r->diag);
-		if (error)
-			evs_diag_locate(r->diag, r->text, term->value.span);
-		break;
+		return evs_apply_aux_action(r, term, origin, event);
 	case EVS_CALL_GRAPH:
-		return apply_call_graph(r, term, origin, event);
+		return evs_apply_call_graph(r, term, origin, event);
 	case EVS_BRANCH_TYPE:
-		return apply_branch_types(r, term, origin, event);
+		return evs_apply_branch_types(r, term, origin, event);
 	case EVS_NAME:
 		event->name = term->value.text;
 		return 0;
@@ -341,14 +200,6 @@ int evs_builtin_apply(struct evs_resolver *r, const struct evs_builtin *builtin,
 	return error;
 }
 
-static void describe_choices(struct evs_buffer *terms, const char *key,
-			     const struct choice *choices, uint64_t bits)
-{
-	for (; *choices->name; choices++)
-		if (bits & choices->value)
-			evs_buffer_printf(terms, ",%s=%s", key, choices->name);
-}
-
 void evs_builtin_describe(const struct evs_attr *attr, struct evs_buffer *terms)
 {
 	if (attr->sample_period)
@@ -361,8 +212,5 @@ void evs_builtin_describe(const struct evs_attr *attr, struct evs_buffer *terms)
 	evs_buffer_puts(terms, attr->inherit ? ",inherit" : "");
 	evs_buffer_puts(terms, attr->write_backward ? ",overwrite" : "");
 	evs_buffer_puts(terms, attr->aux_output ? ",aux-output" : "");
-	describe_choices(terms, "branch_type", branch_types, attr->branch_sample_type);
-	describe_choices(terms, "aux-action", aux_actions,
-			 attr->aux_start_paused * AUX_START_PAUSED | attr->aux_pause * AUX_PAUSE |
-				 attr->aux_resume * AUX_RESUME);
+	evs_describe_choices(attr, terms);
 }

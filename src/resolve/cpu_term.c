@@ -2,14 +2,14 @@
 #include "resolve/cpu_term.h"
 
 #include "base/ascii.h"
-#include "pmu/pmu_name.h"
 
 struct wish {
 	struct evs_cpu_range *ranges;
 	size_t count;
 	struct evspec_span span;
 	/* Lets a PMU that is named again and again be added once. */
-	bool *has_pmu;
+	const struct evs_pmu **pmus;
+	size_t pmu_count;
 };
 
 static int need_online(struct evs_resolver *r)
@@ -39,29 +39,27 @@ static int add_cpus(struct evs_resolver *r, struct wish *wish, const struct evsp
 static int add_pmu(struct evs_resolver *r, struct wish *wish, struct evspec_word name)
 {
 	struct evs_machine *machine = r->machine;
-	int error = evs_machine_need_pmus(machine, r->diag);
+	struct evs_pmu *pmu;
+	int error = evs_machine_pmu_named(machine, name.text, &pmu, r->diag);
 
 	if (error)
 		return error;
-
-	struct evs_pmu *pmu = evs_pmu_named(machine, name.text);
-
 	if (!pmu) {
 		error = evs_fail(r, EVSPEC_E_UNKNOWN_PMU, name.span, "no PMU named '%s'",
 				 name.text);
 		for (size_t i = 0; i < machine->pmu_count; i++)
-			evspec_diag_offer(r->diag, name.text, machine->pmus[i].name);
+			evspec_diag_offer(r->diag, name.text, machine->pmus[i]->name);
 		evspec_diag_set_hint(r->diag,
 				     "'cpu' takes a number, a range or the name of one PMU");
 		return error;
 	}
-	if (!wish->has_pmu)
-		wish->has_pmu = EVS_NEW_ARRAY(&r->scratch, bool, machine->pmu_count);
-	if (!wish->has_pmu)
+	for (size_t i = 0; i < wish->pmu_count; i++)
+		if (wish->pmus[i] == pmu)
+			return 0;
+	wish->pmus = evs_arena_grow(&r->scratch, wish->pmus, wish->pmu_count, sizeof(void *));
+	if (!wish->pmus)
 		return evs_no_memory(r->diag);
-	if (wish->has_pmu[pmu - machine->pmus])
-		return 0;
-	wish->has_pmu[pmu - machine->pmus] = true;
+	wish->pmus[wish->pmu_count++] = pmu;
 	error = evs_pmu_need_basics(pmu, r->diag);
 	return error ? error : add_cpus(r, wish, pmu->cpus ? pmu->cpus : r->online);
 }

@@ -135,14 +135,21 @@ static bool find_cache(const char *name, bool any_case, struct evs_generic *gene
 	return true;
 }
 
-static const struct named *find_name(const char *name, bool any_case)
+static const struct named *find_name(const char *name)
 {
-	const struct named *end = names + EVS_COUNT(names);
+	if (!*name)
+		return NULL;
+#pragma GCC unroll 32
+	for (size_t i = 0; i < EVS_COUNT(names); i++)
+		if (evs_is_row_name(name, names[i].name) ||
+		    evs_is_row_name(name, names[i].other_name))
+			return &names[i];
+	return NULL;
+}
 
-	for (const struct named *row = names; *name && !any_case && row < end; row++)
-		if (evs_equal_names(name, row->name) || evs_equal_names(name, row->other_name))
-			return row;
-	for (const struct named *row = names; any_case && row < end; row++)
+static const struct named *find_name_in_any_case(const char *name)
+{
+	for (const struct named *row = names; row < names + EVS_COUNT(names); row++)
 		if (!evs_casecmp(name, row->name) || !evs_casecmp(name, row->other_name))
 			return row;
 	return NULL;
@@ -150,7 +157,7 @@ static const struct named *find_name(const char *name, bool any_case)
 
 bool evs_generic_find(const char *name, bool any_case, struct evs_generic *generic)
 {
-	const struct named *row = find_name(name, any_case);
+	const struct named *row = any_case ? find_name_in_any_case(name) : find_name(name);
 
 	*generic = (struct evs_generic){ 0 };
 	if (!row)

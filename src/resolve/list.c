@@ -15,7 +15,8 @@ struct evspec_list *evs_list_new(struct evspec_ctx *ctx)
 
 	if (!block)
 		return NULL;
-	block->list = (struct evspec_list){ .ctx = evspec_ctx_ref(ctx) };
+	memset(&block->list, 0, sizeof(block->list));
+	block->list.ctx = evspec_ctx_ref(ctx);
 	evs_arena_init(&block->list.arena, block->room, sizeof(block->room));
 	return &block->list;
 }

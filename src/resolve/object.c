@@ -131,9 +131,10 @@ static int sort_terms(struct evs_resolver *r, const struct evspec_term *terms,
 static int resolve_expansion(struct evs_resolver *r, const struct evspec_expansion *expansion,
 			     struct evs_chain *own)
 {
-	const struct evspec_node *node;
+	struct evs_parsed_events events;
 	struct evspec_word modifiers;
-	int error = evs_parse_events(&r->scratch, expansion->spec, &node, r->diag);
+	int error = evs_parse_events(&r->scratch, expansion->spec, &events, r->diag);
+	const struct evspec_node *node = events.first;
 
 	if (error)
 		return error;

@@ -159,10 +159,12 @@ static int add_every_match(struct fan *fan)
 {
 	struct evs_machine *machine = fan->r->machine;
 	const struct evs_pmu_query query = evs_pmu_query(fan->node->name.text);
-	struct evs_pmu *end = machine->pmus + machine->pmu_count;
 	int error = evs_check_pattern(fan->r, fan->node->name);
 
-	for (struct evs_pmu *pmu = machine->pmus; !error && pmu < end; pmu++) {
+	if (!error)
+		evs_pmus_read_second_names(machine);
+	for (size_t i = 0; !error && i < machine->pmu_count; i++) {
+		struct evs_pmu *pmu = machine->pmus[i];
 		bool matches;
 
 		error = evs_pmu_matches(pmu, &query, &matches, fan->r->diag);
@@ -175,10 +177,11 @@ static int add_every_match(struct fan *fan)
 static int add_named_pmus(struct fan *fan)
 {
 	const char *name = fan->node->name.text;
-	struct evs_pmu *exact = evs_pmu_named(fan->r->machine, name);
+	struct evs_pmu *exact;
+	int error = evs_machine_pmu_named(fan->r->machine, name, &exact, fan->r->diag);
 
-	if (exact)
-		return add_part(fan, exact, NULL);
+	if (error || exact)
+		return error ? error : add_part(fan, exact, NULL);
 	return strcmp(name, "cpu") == 0 ? add_every_core(fan) : add_every_match(fan);
 }
 
@@ -186,13 +189,9 @@ static int resolve_on_pmus(struct evs_resolver *r, const struct evspec_node *nod
 			   struct evs_chain *parts)
 {
 	struct fan fan;
-	int error = evs_machine_need_pmus(r->machine, r->diag);
+	int error = start_fan(&fan, r, node, parts);
 
-	error = error ? error : start_fan(&fan, r, node, parts);
-	if (error)
-		return error;
-
-	error = add_named_pmus(&fan);
+	error = error ? error : add_named_pmus(&fan);
 	/* A word like `read` is the raw code 0xead only if no PMU has an event of that name. */
 	if (!error && !parts->count && fan.lacking) {
 		fan.binding.takes_raw_letters = true;

@@ -77,13 +77,13 @@ static int resolve_item(struct evs_resolver *r, const struct evspec_node *node)
 static int resolve_text(struct evs_resolver *r, const char *text)
 {
 	struct evspec_list *list = r->list;
-	const struct evspec_node *nodes;
+	struct evs_parsed_events events;
 
 	if (!text)
 		return evspec_diag_new(r->diag, EVSPEC_E_BAD_ARGUMENT, NULL, EVS_NO_SPAN,
 				       "the event string is NULL");
 
-	int error = evs_parse_events(&r->scratch, text, &nodes, r->diag);
+	int error = evs_parse_events(&r->scratch, text, &events, r->diag);
 
 	if (error)
 		return error;
@@ -92,9 +92,9 @@ static int resolve_text(struct evs_resolver *r, const char *text)
 	r->text = list->texts[list->text_count++] = evs_arena_strdup(&list->arena, text);
 	if (!r->text)
 		return evs_no_memory(r->diag);
-	r->text_has_spaces = text[strcspn(text, " \t\n\r\f\v")];
-	for (; !error && nodes; nodes = nodes->next)
-		error = resolve_item(r, nodes);
+	r->text_has_spaces = events.has_spaces;
+	for (const struct evspec_node *node = events.first; !error && node; node = node->next)
+		error = resolve_item(r, node);
 	return error;
 }
 

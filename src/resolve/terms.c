@@ -135,7 +135,7 @@ static int check_no_erasure(struct evs_resolver *r, const struct evs_binding *bi
 {
 	struct evs_arena mark = r->scratch;
 	const struct evs_bound_term **later =
-		evs_arena_alloc(&r->scratch, binding->pmu->format_count * sizeof(void *));
+		evs_arena_alloc(&r->scratch, binding->count * sizeof(void *));
 	size_t later_count = 0;
 
 	if (!later)

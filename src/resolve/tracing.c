@@ -16,7 +16,7 @@ struct walk {
 
 int evspec_tracing_path(struct evspec_ctx *ctx, const char **path, struct evspec_diag **diag)
 {
-	struct evs_tracefs tracefs = { .in = { ctx->machine.root, NULL, diag } };
+	struct evs_tracefs tracefs = { .in = { ctx->machine.root, NULL, diag, NULL } };
 	int error = evs_tracefs_find(&tracefs);
 
 	if (!error)
@@ -37,7 +37,7 @@ int evspec_tracepoint_walk(struct evspec_ctx *ctx,
 			   void *user, struct evspec_diag **diag)
 {
 	struct evs_arena scratch = { 0 };
-	struct evs_tracefs tracefs = { .in = { ctx->machine.root, &scratch, diag },
+	struct evs_tracefs tracefs = { .in = { ctx->machine.root, &scratch, diag, NULL },
 				       .skips_broken = true };
 	int result = evs_tracefs_walk(&tracefs, "*", "*", pass_on, &(struct walk){ visit, user });
 
@@ -71,9 +71,12 @@ static int read_format(struct evs_tracefs *tracefs, const struct evspec_event *e
 
 	if (!error && format) {
 		const char *colon = strchr(full, ':');
+		const char *subsystem =
+			evs_arena_strndup(tracefs->in.arena, full, (size_t)(colon - full));
 
-		error = evs_read_file(&tracefs->in, &file, "%s/events/%.*s/%s/format",
-				      tracefs->path, (int)(colon - full), full, colon + 1);
+		error = subsystem ? evs_read_file(&tracefs->in, &file, "%s/events/%s/%s/format",
+						  tracefs->path, subsystem, colon + 1)
+				  : evs_no_memory(tracefs->in.diag);
 	}
 	if (error == -ENOENT)
 		return evspec_diag_new(tracefs->in.diag, EVSPEC_E_UNKNOWN_TRACEPOINT, event->text,
@@ -101,7 +104,7 @@ int evspec_tracepoint_format(struct evspec_ctx *ctx, const struct evspec_event *
 			     char **format, struct evspec_diag **diag)
 {
 	struct evs_arena scratch = { 0 };
-	struct evs_tracefs tracefs = { .in = { ctx->machine.root, &scratch, diag },
+	struct evs_tracefs tracefs = { .in = { ctx->machine.root, &scratch, diag, NULL },
 				       .skips_broken = true };
 
 	if (event->kind != EVSPEC_KIND_TRACEPOINT)

@@ -99,22 +99,22 @@ static void offer_pmu(struct evs_resolver *r, struct evspec_word word, bool has_
 static void offer_machine(struct evs_resolver *r, const struct evspec_node *node, bool aliases,
 			  struct evs_buffer *families)
 {
-	struct evs_pmu *pmus = r->machine->pmus;
+	struct evs_pmu *const *pmus = r->machine->pmus;
 	size_t count = r->machine->pmu_count;
 
 	for (size_t i = 0; i < count; i++) {
-		bool is_first = !i || !are_boxes(&pmus[i - 1], &pmus[i]);
-		bool has_more = i + 1 < count && are_boxes(&pmus[i], &pmus[i + 1]);
+		bool is_first = !i || !are_boxes(pmus[i - 1], pmus[i]);
+		bool has_more = i + 1 < count && are_boxes(pmus[i], pmus[i + 1]);
 
 		if (is_first) {
-			list_name(families, has_more ? pmus[i].family : pmus[i].name);
+			list_name(families, has_more ? pmus[i]->family : pmus[i]->name);
 			if (aliases)
-				offer_aliases(r, &pmus[i], node->name.text);
+				offer_aliases(r, pmus[i], node->name.text);
 			if (has_more)
-				offer_pmu(r, node->name, node->has_slashes, pmus[i].family);
+				offer_pmu(r, node->name, node->has_slashes, pmus[i]->family);
 		}
 		if ((is_first && !has_more) || strpbrk(node->name.text, "0123456789"))
-			offer_pmu(r, node->name, node->has_slashes, pmus[i].name);
+			offer_pmu(r, node->name, node->has_slashes, pmus[i]->name);
 	}
 }
 
@@ -136,7 +136,7 @@ static int check_vendor_name(struct evs_resolver *r, struct evspec_word word)
 	struct evs_machine *machine = r->machine;
 	struct evs_vendor_event event;
 
-	if (!machine->pmu_count || evs_vendor_find(&machine->pmus[0], word.text, &event, NULL) ||
+	if (!machine->pmu_count || evs_vendor_find(machine->pmus[0], word.text, &event, NULL) ||
 	    !event.is_elsewhere)
 		return 0;
 
@@ -217,7 +217,7 @@ int evs_unknown_event(struct evs_resolver *r, const struct evspec_node *node)
 
 	bool has_cores = !evs_machine_need_cores(machine, NULL) && machine->core_count;
 	const char *tables = tables_hint(r, has_cores		 ? machine->cores[0]
-					    : machine->pmu_count ? machine->pmus
+					    : machine->pmu_count ? machine->pmus[0]
 								 : NULL);
 
 	evspec_diag_set_hint(r->diag, "searched the generic events and these PMUs: %s%s%s",
@@ -230,9 +230,9 @@ static void offer_formats(struct evs_resolver *r, struct evs_pmu *pmu, const cha
 			  struct evs_buffer *list)
 {
 	for (size_t i = 0; !evs_pmu_need_formats(pmu, NULL) && i < pmu->format_count; i++) {
-		evspec_diag_offer(r->diag, word, pmu->formats[i].name);
+		evspec_diag_offer(r->diag, word, pmu->formats[i]->name);
 		if (list)
-			list_name(list, pmu->formats[i].name);
+			list_name(list, pmu->formats[i]->name);
 	}
 }
 

@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "event.lex.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* flex is slow to scan a NUL, so a quote that no token holds stands in for the string's own. The
@@ -17,15 +18,6 @@ static void *checked(struct evs_parser *p, void *memory)
 	if (!memory)
 		p->error = evs_no_memory(p->diag);
 	return memory;
-}
-
-bool evs_word_new(struct evs_parser *p, struct evspec_span span, size_t front, size_t back,
-		  struct evspec_word *word)
-{
-	word->span = span;
-	word->text = checked(p, evs_arena_strndup(p->arena, p->text + span.start + front,
-						  span.end - span.start - front - back));
-	return word->text != NULL;
 }
 
 struct evspec_node *evs_node_new(struct evs_parser *p, enum evspec_node_kind kind,
@@ -40,43 +32,61 @@ struct evspec_node *evs_node_new(struct evs_parser *p, enum evspec_node_kind kin
 	return node;
 }
 
-struct evspec_node *evs_group_node_new(struct evs_parser *p, struct evspec_word name,
+struct evspec_node *evs_group_node_new(struct evs_parser *p, struct evspec_span name,
 				       const struct evspec_node *members,
-				       struct evspec_word modifiers)
+				       struct evspec_span modifiers)
 {
-	struct evspec_node *group = evs_node_new(p, EVSPEC_NODE_GROUP, name);
+	struct evspec_node *group = evs_node_new(p, EVSPEC_NODE_GROUP, evs_word_at(p, name, 0, 0));
 
 	if (group) {
 		group->members = members;
-		group->modifiers = modifiers;
+		group->modifiers = evs_word_at(p, modifiers, 0, 0);
 	}
 	return group;
 }
 
-struct evspec_term *evs_term_new(struct evs_parser *p, struct evspec_word key)
+struct evspec_term *evs_term_new(struct evs_parser *p, struct evspec_span key)
 {
 	struct evspec_term *term = checked(p, EVS_NEW(p->arena, struct evspec_term));
 
 	if (term)
-		term->key = key;
+		term->key = evs_word_at(p, key, 0, 0);
 	return term;
 }
 
-struct evspec_term *evs_assignment_new(struct evs_parser *p, struct evspec_span span)
+/* The word after the slash, comma or equals sign at `mark`. */
+static struct evspec_span span_after(const char *text, size_t mark)
 {
-	struct evspec_word key;
-	struct evspec_term *term = evs_word_new(p, span, 0, 0, &key) ? evs_term_new(p, key) : NULL;
+	static const bool ends_word[UCHAR_MAX + 1] = { ['/'] = true, [','] = true, ['='] = true };
+	size_t end = mark + 2;
 
-	if (term) {
-		const char *text = p->text + span.start;
-		char *equals = (char *)key.text + (strchr(text, '=') - text);
+	while (!ends_word[(unsigned char)text[end]])
+		end++;
+	return (struct evspec_span){ mark + 1, end };
+}
 
-		*equals = '\0';
-		term->key.span.end = span.start + (size_t)(equals - key.text);
-		term->value =
-			(struct evspec_word){ equals + 1, { term->key.span.end + 1, span.end } };
+struct evspec_term *evs_plain_terms_new(struct evs_parser *p, struct evspec_span span)
+{
+	struct evs_terms terms = { 0 };
+
+	for (size_t mark = span.start; mark + 1 < span.end; mark = terms.last->span.end) {
+		struct evspec_span key = span_after(p->text, mark), last = key;
+		struct evspec_term *term = evs_term_new(p, key);
+
+		if (!term)
+			return NULL;
+		if (p->text[key.end] == '=') {
+			last = span_after(p->text, key.end);
+			term->value = evs_word_at(p, last, 0, 0);
+		}
+		term->span = (struct evspec_span){ key.start, last.end };
+		if (terms.last)
+			terms.last->next = term;
+		else
+			terms.first = term;
+		terms.last = term;
 	}
-	return term;
+	return terms.first;
 }
 
 static bool read_index(struct evs_parser *p, struct evspec_word word, uint64_t *value)
@@ -92,9 +102,11 @@ static bool read_index(struct evs_parser *p, struct evspec_word word, uint64_t *
 	return !error;
 }
 
-struct evspec_index *evs_index_new(struct evs_parser *p, struct evspec_word first,
-				   struct evspec_word last)
+struct evspec_index *evs_index_new(struct evs_parser *p, struct evspec_span first_span,
+				   struct evspec_span last_span)
 {
+	struct evspec_word first = evs_word_at(p, first_span, 0, 0);
+	struct evspec_word last = evs_word_at(p, last_span, 0, 0);
 	struct evspec_index *index = checked(p, EVS_NEW(p->arena, struct evspec_index));
 
 	if (!index || !read_index(p, first, &index->first) || !read_index(p, last, &index->last))
@@ -123,34 +135,37 @@ static int run_parser(struct evs_parser *p, struct evs_arena *arena, const char 
 	if (length > EVSPEC_MAX_SPEC_BYTES)
 		return evspec_diag_new(p->diag, EVSPEC_E_LIMIT, NULL, EVS_NO_SPAN,
 				       "the event string is longer than the limit of 1 MiB");
-	if (evs_after(p->text, EVS_BYTE_ORDER_MARK))
+	if (evs_after(text, EVS_BYTE_ORDER_MARK))
 		p->offset = strlen(EVS_BYTE_ORDER_MARK);
-	length -= p->offset;
 
-	char *buffer = evs_arena_alloc(p->arena, length + sizeof(end_bytes));
+	/* The scanner needs a copy of its own, since a word may get its NUL before what follows
+	 * it is scanned. */
+	size_t size = length + sizeof(end_bytes);
+	char *buffer = evs_arena_alloc(arena, 2 * size);
 
 	if (!buffer)
 		return evs_no_memory(p->diag);
-	memcpy(buffer, p->text + p->offset, length);
+	memcpy(buffer, text, length);
 	memcpy(buffer + length, end_bytes, sizeof(end_bytes));
+	p->words = memcpy(buffer + size, text, length);
 
 	/* The pool and the arena hold all that the scanner has, so it needs no destroying. */
 	pool.used = 0;
 	p->pool = &pool;
 	evs_event_lex_init_extra(p, &scanner);
-	evs_event__scan_buffer(buffer, length + sizeof(end_bytes), scanner);
+	evs_event__scan_buffer(buffer + p->offset, size - p->offset, scanner);
 	evs_event_parse(scanner, p);
 	p->pool = NULL;
 	return p->error;
 }
 
-int evs_parse_events(struct evs_arena *arena, const char *text, const struct evspec_node **nodes,
+int evs_parse_events(struct evs_arena *arena, const char *text, struct evs_parsed_events *events,
 		     struct evspec_diag **diag)
 {
 	struct evs_parser p;
 	int error = run_parser(&p, arena, text, false, diag);
 
-	*nodes = p.nodes;
+	*events = (struct evs_parsed_events){ p.nodes, p.has_spaces };
 	return error;
 }
 
@@ -176,9 +191,11 @@ static int parse_tree(const char *text, bool terms_only, struct evspec_tree **tr
 	if (!made)
 		return evs_no_memory(diag);
 
-	int error = terms_only ? evs_parse_terms(&made->arena, text, &made->terms, diag)
-			       : evs_parse_events(&made->arena, text, &made->nodes, diag);
+	struct evs_parser p;
+	int error = run_parser(&p, &made->arena, text, terms_only, diag);
 
+	made->nodes = p.nodes;
+	made->terms = p.terms;
 	if (error)
 		evspec_tree_free(made);
 	else

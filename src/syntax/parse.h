@@ -12,7 +12,12 @@ struct evspec_tree {
 	const struct evspec_term *terms;
 };
 
-int evs_parse_events(struct evs_arena *arena, const char *text, const struct evspec_node **nodes,
+struct evs_parsed_events {
+	const struct evspec_node *first;
+	bool has_spaces; /* between tokens */
+};
+
+int evs_parse_events(struct evs_arena *arena, const char *text, struct evs_parsed_events *events,
 		     struct evspec_diag **diag);
 int evs_parse_terms(struct evs_arena *arena, const char *text, const struct evspec_term **terms,
 		    struct evspec_diag **diag);

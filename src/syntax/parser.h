@@ -32,10 +32,11 @@ struct evs_pair {
 struct evs_parser {
 	struct evs_arena *arena;
 	const char *text;
+	char *words; /* a copy of the text, in which each word gets its NUL */
 	struct evspec_diag **diag;
 	int error;
 	bool is_term_list;
-	bool has_begun;
+	bool has_spaces;
 	size_t offset;
 	struct evs_token previous, current;
 	struct evs_pair braces, slashes, brackets;
@@ -44,19 +45,27 @@ struct evs_parser {
 	struct evs_scanner_pool *pool;
 };
 
-/* The builders give NULL or false once `error` is set. */
-bool evs_word_new(struct evs_parser *p, struct evspec_span span, size_t front, size_t back,
-		  struct evspec_word *word);
+/* The word of a token, less some bytes at each end; no word for a span that ends at 0. No rule has
+ * two words in a row with nothing between them, so the NUL takes no byte of another. */
+static inline struct evspec_word evs_word_at(struct evs_parser *p, struct evspec_span span,
+					     size_t front, size_t back)
+{
+	if (span.end)
+		p->words[span.end - back] = '\0';
+	return (struct evspec_word){ span.end ? p->words + span.start + front : NULL, span };
+}
+
+/* The builders give NULL once `error` is set. */
 struct evspec_node *evs_node_new(struct evs_parser *p, enum evspec_node_kind kind,
 				 struct evspec_word name);
-struct evspec_node *evs_group_node_new(struct evs_parser *p, struct evspec_word name,
+struct evspec_node *evs_group_node_new(struct evs_parser *p, struct evspec_span name,
 				       const struct evspec_node *members,
-				       struct evspec_word modifiers);
-struct evspec_term *evs_term_new(struct evs_parser *p, struct evspec_word key);
-/* From "key=value". */
-struct evspec_term *evs_assignment_new(struct evs_parser *p, struct evspec_span span);
-struct evspec_index *evs_index_new(struct evs_parser *p, struct evspec_word first,
-				   struct evspec_word last);
+				       struct evspec_span modifiers);
+struct evspec_term *evs_term_new(struct evs_parser *p, struct evspec_span key);
+/* From "/key=value,key/". */
+struct evspec_term *evs_plain_terms_new(struct evs_parser *p, struct evspec_span span);
+struct evspec_index *evs_index_new(struct evs_parser *p, struct evspec_span first_span,
+				   struct evspec_span last_span);
 
 /* Says why `current` cannot follow `previous`. */
 void evs_syntax_error(struct evs_parser *p);

@@ -81,12 +81,6 @@ static void fail_in_brackets(struct evs_parser *p, char first)
 
 static void fail_in_terms(struct evs_parser *p)
 {
-	/* The scanner folds a comma into the assignment after it, and the comma is at fault. */
-	if (p->current.kind == TOK_NEXT_ASSIGNMENT)
-		p->current =
-			(struct evs_token){ ',',
-					    { p->current.span.start - 1, p->current.span.start } };
-
 	int kind = p->current.kind, before = p->previous.kind;
 	bool ends_term = kind == ',' || kind == '/' || kind == TOK_YYEOF;
 
@@ -103,7 +97,7 @@ static void fail_in_terms(struct evs_parser *p)
 	else if (kind == '=' && (before == ',' || before == '/' || before == TOK_TERM_LIST))
 		fail(p, EVSPEC_E_SYNTAX, p->current.span, "a term's name must come before this '='",
 		     NULL);
-	else if (kind == TOK_WORD || kind == TOK_ASSIGNMENT)
+	else if (kind == TOK_WORD)
 		fail_unexpected(p, "separate terms with commas, and put a value that holds spaces "
 				   "in 'single quotes'");
 	else
@@ -144,7 +138,7 @@ static void fail_in_events(struct evs_parser *p, char first)
 		fail_unexpected(p, "no '{' opens this group");
 	else if (kind == ',' || kind == '}')
 		fail_unexpected(p, "an event is missing here; remove the comma, or add the event");
-	else if ((first == '.' || first == '/') && (before == TOK_EVENT_LIST || before == ','))
+	else if ((first == '.' || first == '/') && (!p->previous.span.end || before == ','))
 		fail_unexpected(p, "the only paths that can be events are those of BPF programs, "
 				   "which end in .c or .o");
 	else if (first == '=')
@@ -164,6 +158,9 @@ void evs_syntax_error(struct evs_parser *p)
 	const char *at = p->text + p->current.span.start;
 	bool is_stray = p->current.kind == TOK_STRAY;
 
+	/* The scanner takes plain terms together with their slashes, and the first is at fault. */
+	if (p->current.kind == TOK_PLAIN_TERMS)
+		p->current.span.end = p->current.span.start + 1;
 	if (is_stray && (unsigned char)*at >= 0x80)
 		fail_non_ascii(p, evs_glyph_at(at));
 	else if (is_stray && *at == '\'')

@@ -24,6 +24,7 @@ WRAP(ssize_t, read, int fd, void *buffer, size_t size);
 WRAP(ssize_t, __read_chk, int fd, void *buffer, size_t size, size_t room);
 WRAP(int, close, int fd);
 WRAP(int, open64, const char *path, int flags, ...);
+WRAP(int, openat64, int folder, const char *path, int flags, ...);
 WRAP(FILE *, fopen64, const char *path, const char *mode);
 WRAP(int, glob64, const char *pattern, int flags, int (*on_error)(const char *, int),
      glob_t *found);
@@ -361,13 +362,18 @@ static const char *on_machine(const char *path)
 	return inside;
 }
 
-int __wrap_open64(const char *path, int flags, ...)
+int __wrap_openat64(int folder, const char *path, int flags, ...)
 {
 	if (call_fails())
 		return -1;
 	if (!strcmp(path, "/proc/sys/kernel/perf_event_paranoid"))
 		return open_text(fake.paranoid);
-	return __real_open64(on_machine(path), flags, 0666);
+	return __real_openat64(folder, on_machine(path), flags, 0666);
+}
+
+int __wrap_open64(const char *path, int flags, ...)
+{
+	return __wrap_openat64(AT_FDCWD, path, flags);
 }
 
 FILE *__wrap_fopen64(const char *path, const char *mode)

@@ -3,6 +3,7 @@
 #   make check-threads   many threads on one context under ThreadSanitizer
 #   make check-cross     libevspec's text cases with musl, and on arm64, 32-bit Arm and s390x
 #   make check-abi       the libraries against the ABI of the last release; `make update-abi`
+#   make check-size      the stripped libevspec.so against its limit
 
 CROSS_TARGETS := aarch64-linux-gnu arm-linux-gnueabihf s390x-linux-gnu
 
@@ -11,7 +12,7 @@ CI_PACKAGES += gcovr abigail-tools musl-tools qemu-user $(CROSS_TARGETS:%=gcc-%)
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: check-sanitize check-threads check-cross check-abi update-abi
+.PHONY: check-sanitize check-threads check-cross check-abi update-abi check-size
 
 check-sanitize: | $(AFTER_DEPS)
 	@[ ! -d $(BUILD)/sanitize ] || find $(BUILD)/sanitize -name '*.gcda' -delete
@@ -61,3 +62,9 @@ check-abi: all
 update-abi: all
 	for library in $(ABI_LIBRARIES); do \
 		$(ABIDW) $(BUILD)/$$library.so >tests/quality/$$library.abi || exit; done
+
+# The limit is for the default build on x86-64.
+check-size: $(BUILD)/libevspec.so
+	@$(OBJCOPY) --strip-all $< $(BUILD)/stripped.so
+	@size=$$(stat -c %s $(BUILD)/stripped.so); \
+		echo "The stripped libevspec.so has $$size bytes, of at most 200000."; [ $$size -le 200000 ]

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/types.h>
 
 #define MAX_DESCRIPTOR 256
@@ -125,6 +126,11 @@ WRAP(int, access, (const char *path, int mode))
 	return operation_fails(path) ? -1 : __real_access(path, mode);
 }
 
+WRAP(int, fstatat64, (int folder, const char *path, struct stat64 *status, int flags))
+{
+	return operation_fails(path) ? -1 : __real_fstatat64(folder, path, status, flags);
+}
+
 WRAP(DIR *, opendir, (const char *path))
 {
 	return operation_fails(path) ? NULL : __real_opendir(path);
@@ -133,6 +139,23 @@ WRAP(DIR *, opendir, (const char *path))
 WRAP(struct dirent64 *, readdir64, (DIR * folder))
 {
 	return operation_fails(NULL) ? NULL : __real_readdir64(folder);
+}
+
+/* No call that the libraries make this way takes more than five arguments. */
+WRAP(long, syscall, (long number, ...))
+{
+	long arguments[5];
+	va_list list;
+
+	va_start(list, number);
+	for (size_t i = 0; i < sizeof(arguments) / sizeof(*arguments); i++)
+		arguments[i] = va_arg(list, long);
+	va_end(list);
+	faults.listings += number == SYS_getdents64;
+	if (number == SYS_getdents64 && operation_fails(NULL))
+		return -1;
+	return __real_syscall(number, arguments[0], arguments[1], arguments[2], arguments[3],
+			      arguments[4]);
 }
 
 WRAP(int, fstat64, (int fd, struct stat64 *status))

@@ -68,8 +68,47 @@ static void terms_read_only_their_own_pmu_and_formats(void **state)
 	assert_null(strstr(faults.paths, "/format/umask"));
 	assert_null(strstr(faults.paths, "/events"));
 	assert_null(strstr(faults.paths, "/proc/"));
+	assert_int_equal(faults.listings, 0);
 	for (const char *at = faults.paths; (at = strstr(at, "/devices/")); at++)
 		assert_memory_equal(at, "/devices/cpu/", strlen("/devices/cpu/"));
+}
+
+static size_t times_read(const char *path_end)
+{
+	size_t times = 0;
+
+	for (const char *at = faults.paths; (at = strstr(at, path_end)); at++)
+		times++;
+	return times;
+}
+
+static void a_listing_keeps_what_was_read_by_name(void **state)
+{
+	struct evspec_ctx *ctx = machine("icelake-server");
+
+	(void)state;
+	faults_reset();
+
+	/* The alias has the formats listed, between the two values of one of them. */
+	struct evspec_list *list = resolved(ctx, "{cpu/ldlat=1,mem-loads,ldlat=30/,instructions}");
+	struct perf_event_attr attr;
+
+	assert_int_equal(evspec_event_attr(evspec_list_get(list, 0), &attr, sizeof(attr)), 0);
+	assert_int_equal(attr.config1, 30);
+	assert_int_equal(evspec_event_leader(evspec_list_get(list, 1)), 0);
+	assert_int_equal(times_read("/cpu/type\n"), 1);
+	assert_int_equal(times_read("/cpu/format/ldlat\n"), 1);
+	evspec_list_free(list);
+	evspec_ctx_unref(ctx);
+}
+
+static void a_first_alias_asks_each_pmu_once(void **state)
+{
+	(void)state;
+	resolve_cold("icelake-server", "demo.loads/period=1/,demo.loads,mem-loads/period=1/");
+	assert_int_equal(times_read("uncore_imc_3/events\n"), 1);
+	assert_int_equal(times_read("uncore_imc_3/alias\n"), 1);
+	assert_int_equal(times_read("uncore_imc_3/cpus\n"), 1);
 }
 
 static void a_tracepoint_reads_no_pmu_and_is_not_cached(void **state)
@@ -94,6 +133,7 @@ static void no_name_leaves_its_folder(void **state)
 		"demo:../../../outside/",
 		"*:.",
 		"cpu/../",
+		"cpu/.=1/",
 		"cpu/event=../",
 		"cpu/..=1/",
 		"cpu/event='../type'/",
@@ -169,6 +209,8 @@ int main(void)
 		cmocka_unit_test(a_warm_resolve_allocates_once_and_reads_nothing),
 		cmocka_unit_test(parsing_objects_and_software_events_read_no_file),
 		cmocka_unit_test(terms_read_only_their_own_pmu_and_formats),
+		cmocka_unit_test(a_listing_keeps_what_was_read_by_name),
+		cmocka_unit_test(a_first_alias_asks_each_pmu_once),
 		cmocka_unit_test(a_tracepoint_reads_no_pmu_and_is_not_cached),
 		cmocka_unit_test(no_name_leaves_its_folder),
 		cmocka_unit_test(unknown_names_do_not_make_a_context_grow),
