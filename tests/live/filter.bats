@@ -86,11 +86,11 @@ has_prepared_samples() {
 	unshare --pid --fork true || skip_kernel_lacks "pid namespaces"
 	# The recorder is 1. Its workload is in a namespace further in, with other numbers again.
 	cat >inside <<-END
-		echo 99 >/proc/sys/kernel/ns_last_pid
-		exec "$TOOL" record -c 1 -e page-faults --filter "$KNOWN, pid == 101, tid != 101" \
-			unshare --pid --fork "$FAULTS" self thread child
+		echo 100 >/proc/sys/kernel/ns_last_pid
+		exec unshare --pid --fork "$FAULTS" self thread child
 	END
-	unshare --pid --fork --mount-proc sh inside
+	unshare --pid --fork --mount-proc \
+		"$TOOL" record -c 1 -e page-faults --filter "$KNOWN, pid == 101, tid != 101" sh inside
 	assert_equal "$(regions)" "1:100"
 }
 

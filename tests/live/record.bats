@@ -178,11 +178,12 @@ load ../record
 @test "record: system calls grow with the bytes written, not with the samples" {
 	need_getppid_tracepoint
 	local began=$SECONDS calls
-	ASAN_OPTIONS=detect_leaks=0 strace -o calls "$TOOL" record -q -e "$GETPPID" -- \
+	ASAN_OPTIONS=detect_leaks=0 strace -ff -b execve -o calls "$TOOL" record -q -e "$GETPPID" -- \
 		"$PROGRAMS/getppid_loop" 100000
-	calls=$(sed -n '/\.gcda/q; /^rename/,$p' calls | wc -l)
+	mv "$(grep -l ^rename calls.*)" calls
+	calls=$({ sed -n '/\.gcda/q; /^rename/,$p' calls && cat "$(grep -l ^pwrite calls.*)"; } | wc -l)
 	# 7 MB make 14 rounds. Besides those, a round is due five times a second.
-	[ "$calls" -lt $((200 + (SECONDS - began + 1) * 30)) ]
+	[ "$calls" -lt $((300 + (SECONDS - began + 1) * 30)) ]
 	assert_equal "$(grep -c kallsyms\", calls)" 1
 	# The longest wait bounds how much a SIGKILL can take.
 	assert_equal "$(grep ^poll calls | grep -cvE ', 200\) +=')" 0

@@ -6,8 +6,8 @@ load ../common
 load ../record
 
 FAULTS=(-e page-faults:u -c 1)
-# LeakSanitizer cannot work under strace.
-STRACE=(env ASAN_OPTIONS=detect_leaks=0 strace -o calls)
+# LeakSanitizer cannot work under strace, which here follows our threads but not the command.
+STRACE=(env ASAN_OPTIONS=detect_leaks=0 strace -f -b execve -o calls)
 
 is_gone() {
 	[ ! -e "/proc/$1" ] || grep -q '^State:.Z' "/proc/$1/status"
@@ -179,6 +179,20 @@ record_and_linger() {
 	run -1 bash -o pipefail -c "'$TOOL' record -o - ${FAULTS[*]} -- \
 		sh -c 'while :; do env true; done' | head -c 1 >/dev/null"
 	assert_has "$output" "Broken pipe"
+}
+
+# bats test_tags=host
+@test "record: an output that stalls for longer than the rings last loses nothing" {
+	need_getppid_tracepoint
+	mkfifo fifo
+	in_background sh -c 'exec <fifo; until [ -e done ]; do sleep 0.05; done; exec cat >copy'
+	# 35 MB, with pauses so that a busy machine cannot be the cause of a loss.
+	# shellcheck disable=SC2016 # for the inner shell
+	run -0 record -o fifo -e "$GETPPID" -- \
+		sh -c 'for _ in $(seq 50); do "$0" 10000; sleep 0.01; done; : >done' "$PROGRAMS/getppid_loop"
+	assert_equal "$output" ""
+	wait "$pid"
+	assert_equal "$(count getppid_loop comm - <copy)" 500000
 }
 
 # bats test_tags=host

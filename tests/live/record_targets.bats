@@ -160,4 +160,10 @@ record_until_threads_end() {
 	"$TOOL" script >samples.txt
 	grep -E '^ *evsel-tool .*sys_enter_poll' samples.txt
 	run ! grep -E '^ *evsel-tool .*sys_exit_poll' samples.txt
+
+	# Writes come from a second thread.
+	record -a -e syscalls:sys_enter_pwrite64 -e syscalls:sys_exit_pwrite64 --exclude-perf sleep 1
+	"$TOOL" script >samples.txt
+	grep -E '^ *evsel-tool .*sys_enter_pwrite64' samples.txt
+	run ! grep -E '^ *evsel-tool .*sys_exit_pwrite64' samples.txt
 }

@@ -1,6 +1,6 @@
 # The suite in other builds, each in a folder of its own under $(BUILD).
 #   make check-sanitize  all of `make check` under ASan, UBSan and LeakSanitizer; prints coverage
-#   make check-threads   many threads on one context under ThreadSanitizer
+#   make check-threads   many threads on one context, and the recorder's two, under ThreadSanitizer
 #   make check-cross     libevspec's text cases with musl, and on arm64, 32-bit Arm and s390x
 #   make check-abi       the libraries against the ABI of the last release; `make update-abi`
 #   make check-size      the stripped libevspec.so against its limit
@@ -22,13 +22,12 @@ check-sanitize: | $(AFTER_DEPS)
 	@gcovr --filter src/ --exclude-unreachable-branches --gcov-ignore-parse-errors --print-summary \
 		--output $(BUILD)/sanitize/coverage.txt $(BUILD)/sanitize/obj/src
 
-$(BUILD)/test_threads: $(BUILD)/obj/tests/unit/test_threads.o $(BUILD)/libevspec.a
-	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call pkg_libs,cmocka)
+THREAD_TESTS := $(addprefix $(BUILD)/threads/tests/unit/,test_threads test_spool)
 
 # ThreadSanitizer cannot place its shadow under the address randomisation of newer kernels.
 check-threads: check-build
-	@$(MAKE) -s BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' $(BUILD)/threads/test_threads
-	BUILD=$(BUILD) setarch -R $(BUILD)/threads/test_threads
+	@$(MAKE) -s BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' $(THREAD_TESTS)
+	for test in $(THREAD_TESTS); do BUILD=$(BUILD) setarch -R $$test || exit; done
 
 # run_cases NAME RUNNER MAKE-SETTINGS
 define run_cases

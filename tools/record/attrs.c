@@ -15,7 +15,7 @@
 #define MIN_CLOCK_PERIOD    10000
 
 /* A ring holds some seconds of samples that come at a frequency. Other events may come by the
- * million, and need room for the tens of milliseconds that one write to disk can take. */
+ * million, and need room for the tens of milliseconds that the recorder may wait for a CPU. */
 #define CALM_RING_BYTES	 (512 << 10)
 #define BUSY_RING_BYTES	 (8 << 20)
 #define BUSY_TOTAL_BYTES (256 << 20)

@@ -29,12 +29,12 @@ static void find_quotas(struct census *census)
 	}
 }
 
-void census_init(struct census *census, struct writer *writer, const struct events *events,
+void census_init(struct census *census, struct spool *spool, const struct events *events,
 		 struct build_ids *build_ids)
 {
 	uint64_t in_all = UINT64_MAX;
 
-	*census = (struct census){ .writer = writer, .events = events, .build_ids = build_ids };
+	*census = (struct census){ .spool = spool, .events = events, .build_ids = build_ids };
 	for (size_t i = 0; i < events->count; i++)
 		in_all &= events->written[i].wide.attr.sample_type;
 	if (in_all & PERF_SAMPLE_TIME)
@@ -113,11 +113,11 @@ int census_records(void *user, const char *records, size_t size)
 			   is_within_quota(census, (const uint64_t *)next)) {
 			count_sample(census, (const uint64_t *)next);
 		} else {
-			error = writer_add(census->writer, kept, next - kept);
+			error = spool_add(census->spool, kept, next - kept);
 			kept = next + header->size;
 		}
 	}
-	return error ? error : writer_add(census->writer, kept, end - kept);
+	return error ? error : spool_add(census->spool, kept, end - kept);
 }
 
 static double share(uint64_t lost, uint64_t kept)
@@ -130,8 +130,13 @@ void census_report(const struct census *census, size_t ring_bytes)
 	if (census->lost) {
 		warning("the buffers were full: lost %" PRIu64 " samples or other records (%.3g%%)",
 			census->lost, share(census->lost, census->samples));
-		hint("enlarge the buffers with -m %zuK, or take fewer samples with -c or -F",
-		     4 * (ring_bytes >> 10));
+		if (spool_progress(census->spool).was_full)
+			hint("the output could not keep up: write to a faster place, or take fewer "
+			     "samples with -c or -F");
+		else
+			hint("enlarge the buffers with -m %zuK, or take fewer samples with -c or "
+			     "-F",
+			     4 * (ring_bytes >> 10));
 	}
 	if (census->dropped) {
 		warning("the kernel or the PMU dropped %" PRIu64 " samples (%.3g%%)",

@@ -4,9 +4,10 @@
 
 #include "record/build_ids.h"
 #include "record/events.h"
+#include "record/spool.h"
 
 struct census {
-	struct writer *writer;
+	struct spool *spool;
 	const struct events *events;
 	struct build_ids *build_ids; /* or NULL */
 
@@ -21,7 +22,7 @@ struct census {
 	struct map quotas;   /* from the id of such an event into `remaining` */
 };
 
-void census_init(struct census *census, struct writer *writer, const struct events *events,
+void census_init(struct census *census, struct spool *spool, const struct events *events,
 		 struct build_ids *build_ids);
 /* A ring_reader. Returns 0 or the writer's -errno. */
 int census_records(void *user, const char *records, size_t size);

@@ -4,11 +4,11 @@
 #include "common/files.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "common/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -160,18 +160,14 @@ static void *close_discarded(void *user)
 static void discard(struct destination *output, const char *path)
 {
 	struct stat info;
-	sigset_t all, ours;
 
 	output->discarded = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	if (output->discarded < 0)
 		return;
 	/* Not left to rename(), before which ext4 would write the whole earlier recording out. */
 	unlink(path);
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &ours);
 	output->has_remover = !fstat(output->discarded, &info) && info.st_size > SLOW_TO_DELETE &&
-			      !pthread_create(&output->remover, NULL, close_discarded, output);
-	pthread_sigmask(SIG_SETMASK, &ours, NULL);
+			      !thread_start(&output->remover, close_discarded, output);
 	if (!output->has_remover)
 		close(output->discarded);
 }

@@ -25,6 +25,7 @@ struct run {
 	const struct settings *settings;
 	struct events *events;
 	struct target *target;
+	struct spool *spool;
 	struct destination output;
 	struct rings rings;
 	struct writer *writer;
@@ -179,7 +180,7 @@ static int begin_file(struct run *run, char **argv)
 		.with_data_maps = events->plan.wants_data_maps,
 		.build_ids = build_ids,
 	};
-	census_init(&run->census, run->writer, events, build_ids);
+	census_init(&run->census, run->spool, events, build_ids);
 
 	int status = features_of_tracepoints(run->writer, events);
 
@@ -196,10 +197,11 @@ static int begin_file(struct run *run, char **argv)
 		error = describe_running_tasks(run);
 	if (!error)
 		error = write_synthesized(run);
+	spool_connect(run->spool, run->writer);
 	return error ? fail_to_write(run, error) : 0;
 }
 
-/* After the fork, so that the command does not inherit it. */
+/* After the fork, so that the command does not inherit it, nor does the thread that writes. */
 static int raise_priority(int priority)
 {
 	if (priority && sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ priority }))
@@ -211,12 +213,19 @@ static int write_round(struct run *run)
 {
 	int error = rings_drain(&run->rings, census_records, &run->census);
 
-	return error ? error : writer_end_round(run->writer);
+	return error ? error : spool_end_round(run->spool);
 }
 
 static bool is_large_enough(const struct run *run)
 {
-	return run->settings->max_size && writer_size(run->writer) >= run->settings->max_size;
+	struct spool_progress progress = spool_progress(run->spool);
+	uint64_t max_size = run->settings->max_size;
+
+	if (!max_size || progress.written + progress.waiting < max_size)
+		return false;
+	/* What waits may yet be compressed. */
+	spool_flush(run->spool);
+	return spool_progress(run->spool).written >= max_size;
 }
 
 static int record_until_end(struct run *run)
@@ -231,7 +240,7 @@ static int record_until_end(struct run *run)
 	       target_wait(run->target, run->rings.fds, run->rings.count, ROUND_MS) ==
 		       TARGET_RUNNING) {
 		error = write_round(run);
-		live_line_update(&line, census->samples, writer_size(run->writer),
+		live_line_update(&line, census->samples, spool_progress(run->spool).written,
 				 census->lost + census->dropped);
 		if (monotonic_ns() >= next_tick_ns) {
 			next_tick_ns = monotonic_ns() + UINT64_C(1000000) * ROUND_MS / 2;
@@ -271,6 +280,8 @@ static int finish_file(struct run *run)
 	if (!error)
 		error = rings_drain_backward(&run->rings, census_records, census);
 	if (!error)
+		error = spool_flush(run->spool);
+	if (!error)
 		error = write_unreported_loss(run);
 	if (error)
 		return error;
@@ -283,7 +294,7 @@ static int finish_file(struct run *run)
 	return writer_finish(run->writer);
 }
 
-static void report(const struct run *run, int error)
+static void report(const struct run *run, bool is_cut_short, int error)
 {
 	struct size_text size = size_text(writer_size(run->writer));
 	uint64_t samples = run->census.samples;
@@ -295,7 +306,7 @@ static void report(const struct run *run, int error)
 			hint("the file is valid, and holds the %s that fitted", size.text);
 		return;
 	}
-	if (is_large_enough(run))
+	if (is_cut_short)
 		note("stopped at --max-size");
 	if (!target_started_ns(run->target))
 		warning("the run ended before the delay of -D did");
@@ -312,13 +323,15 @@ static int record(struct run *run)
 	events_stop(run->events);
 	if (!error)
 		error = finish_file(run);
+	/* After an error too, the writer is ours only once the thread is done with it. */
+	spool_flush(run->spool);
 	if (is_cut_short)
 		target_dismiss_command(run->target);
 
 	int command_status = target_finish(run->target);
 
 	status |= selection_finish(run->events->selection);
-	report(run, error);
+	report(run, is_cut_short, error);
 	if (error)
 		return EXIT_FAILURE;
 	return status ? status : command_status;
@@ -339,15 +352,16 @@ static int start(struct run *run, char **argv)
 	if (verbosity > 0)
 		note("%zu descriptors write into %zu buffers of %zu KiB", run->events->source_count,
 		     run->rings.count, run->rings.bytes >> 10);
-	if ((status = raise_priority(run->settings->realtime_priority)) ||
+	if ((status = spool_start(run->spool)) ||
+	    (status = raise_priority(run->settings->realtime_priority)) ||
 	    (status = begin_file(run, argv)))
 		return status;
 	return target_start(run->target, run->events->counters);
 }
 
-int record_run(struct events *events, struct target *target, char **argv)
+int record_run(struct events *events, struct target *target, struct spool *spool, char **argv)
 {
-	struct run run = { events->plan.settings, events, target, .writer = NULL };
+	struct run run = { events->plan.settings, events, target, spool, .writer = NULL };
 	int status = destination_open(&run.output, run.settings->output);
 
 	if (!status)

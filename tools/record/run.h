@@ -3,8 +3,9 @@
 #define TOOL_RECORD_RUN_H
 
 #include "record/events.h"
+#include "record/spool.h"
 
 /* `events` are prepared, and `argv` is record's own. Returns the exit status. */
-int record_run(struct events *events, struct target *target, char **argv);
+int record_run(struct events *events, struct target *target, struct spool *spool, char **argv);
 
 #endif
