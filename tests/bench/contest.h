@@ -2,12 +2,10 @@
 #ifndef BENCH_CONTEST_H
 #define BENCH_CONTEST_H
 
-#include <errno.h>
+#include "timing.h"
+
 #include <evspec/evspec.h>
 #include <perfmon/pfmlib_perf_event.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 /* Many short rounds, in which the contenders take turns, so that all meet the same noise. */
 #define ROUNDS	      401
@@ -15,32 +13,9 @@
 #define VENDOR_CONFIG 0x8d1
 #define TERMS	      "cpu/event=0xd1,umask=0x8"
 
-static inline void require(bool condition, const char *what)
-{
-	if (!condition) {
-		fprintf(stderr, "%s: %s failed\n", program_invocation_short_name, what);
-		exit(1);
-	}
-}
-
-static inline double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
-static inline int compare_doubles(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
 static inline double median(double seconds[ROUNDS])
 {
-	qsort(seconds, ROUNDS, sizeof(*seconds), compare_doubles);
-	return seconds[ROUNDS / 2];
+	return median_of(seconds, ROUNDS);
 }
 
 /* As tests/bench/run reads it. */

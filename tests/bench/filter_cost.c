@@ -1,18 +1,20 @@
-/* filter_cost.c: what a sample filter costs for each sample, and to load and close. It needs root.
- * The samples are of page faults, and each figure is the best of many short, interleaved runs. */
+/* filter_cost.c: what a sample filter costs. It needs root.
+ *
+ *   filter_cost         for each sample of a page fault: the best of many short, interleaved runs
+ *   filter_cost FILTER  to load and close: the median, in seconds
+ */
+#include "timing.h"
+
 #include <evspec/bpf_filter.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #define PAGES	   256
 #define RUNS	   2000
-#define LOADS	   20
+#define LOADS	   41
 #define RING_PAGES 16
 
 #define TIMES_8(text) text "," text "," text "," text "," text "," text "," text "," text
@@ -31,14 +33,6 @@ static struct variant {
 };
 
 #define VARIANTS (sizeof(variants) / sizeof(*variants))
-
-static double now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1e9 + now.tv_nsec;
-}
 
 static void die(const char *message)
 {
@@ -87,35 +81,31 @@ static void time_faults(char *pages, size_t page_size, double *best_ns)
 {
 	madvise(pages, PAGES * page_size, MADV_DONTNEED);
 
-	double start = now_ns();
+	double start = now();
 
 	for (size_t i = 0; i < PAGES; i++)
 		(void)*(volatile char *)(pages + i * page_size);
 
-	double each = (now_ns() - start) / PAGES;
+	double each = (now() - start) * 1e9 / PAGES;
 
 	if (!*best_ns || each < *best_ns)
 		*best_ns = each;
 }
 
-static double time_load_ms(const char *text)
+static void show_load_time(const char *text)
 {
-	double best = 0;
+	double seconds[LOADS];
 
 	for (int i = 0; i < LOADS; i++) {
-		double start = now_ns();
+		double start = now();
 
 		evspec_bpf_filter_free(load(text));
-
-		double took = now_ns() - start;
-
-		if (!i || took < best)
-			best = took;
+		seconds[i] = now() - start;
 	}
-	return best / 1e6;
+	printf("%g\n", median_of(seconds, LOADS));
 }
 
-int main(void)
+static void show_sample_costs(void)
 {
 	size_t page_size = sysconf(_SC_PAGESIZE);
 	char *pages = mmap(NULL, PAGES * page_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -137,8 +127,13 @@ int main(void)
 	for (size_t i = 0; i < VARIANTS; i++)
 		printf("%8.1f ns a sample: %s\n", variants[i].best_ns - bare_ns, variants[i].label);
 	printf("%8.1f ns for the page fault itself, not included above\n", bare_ns);
-	printf("%8.2f ms to load and close: period > 0\n", time_load_ms("period > 0"));
-	printf("%8.2f ms to load and close, with the kernel's BTF: ip > 0\n",
-	       time_load_ms("ip > 0"));
+}
+
+int main(int argc, char **argv)
+{
+	if (argc > 1)
+		show_load_time(argv[1]);
+	else
+		show_sample_costs();
 	return 0;
 }

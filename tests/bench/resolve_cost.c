@@ -6,11 +6,13 @@
  * is at its quickest. */
 #include "contest.h"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define CALLS 1000
+#define CALLS	    1000
+#define GROWTH_RUNS 21
 
 struct contender {
 	const char *label;
@@ -54,15 +56,12 @@ static void race(struct evspec_ctx *ctx)
 		print_row(each->label, each->seconds, peer.seconds, each->wanted);
 }
 
-/* In a new process, so that its peak memory is that of this one list. */
-static void show_growth(struct evspec_ctx *ctx, int events)
-{
-	fflush(stdout);
-	if (fork()) {
-		wait(NULL);
-		return;
-	}
+struct cost {
+	double seconds, mebibytes;
+};
 
+static struct cost resolve_long_spec(struct evspec_ctx *ctx, int events)
+{
 	char *spec = malloc((size_t)events * sizeof(",cs/period=99999/")), *end = spec;
 	struct rusage before, after;
 	struct evspec_list *list;
@@ -79,9 +78,30 @@ static void show_growth(struct evspec_ctx *ctx, int events)
 	double seconds = now() - start;
 
 	getrusage(RUSAGE_SELF, &after);
-	printf("# a spec of %d events: %.1f ms, %.1f MiB\n", events, seconds * 1e3,
-	       (double)(after.ru_maxrss - before.ru_maxrss) / 1024);
-	exit(0);
+	free(spec);
+	return (struct cost){ seconds, (double)(after.ru_maxrss - before.ru_maxrss) / 1024 };
+}
+
+/* Each run is a new process, so that its peak memory is that of this one list. */
+static void show_growth(struct evspec_ctx *ctx, int events)
+{
+	struct cost *cost = mmap(NULL, sizeof(*cost), PROT_READ | PROT_WRITE,
+				 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	double seconds[GROWTH_RUNS];
+	int status;
+
+	require(cost != MAP_FAILED, "mmap");
+	fflush(stdout);
+	for (int run = 0; run < GROWTH_RUNS; run++) {
+		if (!fork()) {
+			*cost = resolve_long_spec(ctx, events);
+			_exit(0);
+		}
+		require(wait(&status) > 0 && !status, "a long spec");
+		seconds[run] = cost->seconds;
+	}
+	printf("# a spec of %d events: %.1f ms, %.1f MiB\n", events,
+	       median_of(seconds, GROWTH_RUNS) * 1e3, cost->mebibytes);
 }
 
 int main(int argc, char **argv)
