@@ -57,13 +57,14 @@ after_path	[/,:} \t\n\r\f\v\\"]
 		TOKEN(TOK_TERM_LIST);
 	}
 
-<*>{space}+			{ p->has_spaces = true; }
+<*>{space}+			{ p->may_have_spaces = true; }
 <*>\"				{ yylloc->end -= !p->text[yylloc->start]; TOKEN(p->text[yylloc->start] ? TOK_STRAY : TOK_YYEOF); }
 
 <INITIAL>{
 {path}/{after_path}		{ BEGIN(tail); TOKEN(TOK_OBJECT); }
 '[^'\0]*\.[co]'			{ BEGIN(tail); TOKEN(TOK_QUOTED_OBJECT); }
-mem{space}*:{space}*/[0-9]	{ BEGIN(mem); TOKEN(TOK_MEM); }
+	/* This token and the length after it can have white space inside. */
+mem{space}*:{space}*/[0-9]	{ BEGIN(mem); p->may_have_spaces = true; TOKEN(TOK_MEM); }
 \.{word}?			{ TOKEN(TOK_STRAY); }
 {word}				{ BEGIN(tail); TOKEN(TOK_WORD); }
 }

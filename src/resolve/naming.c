@@ -31,9 +31,9 @@ static char *name_as_written(struct evs_resolver *r, const struct evspec_node *n
 
 	if (!name)
 		return NULL;
-	if (!r->text_has_spaces)
+	if (!r->text_may_have_spaces)
 		out = mempcpy(out, text, (size_t)(end - text));
-	for (; r->text_has_spaces && text < end; text++) {
+	for (; r->text_may_have_spaces && text < end; text++) {
 		quoted ^= *text == '\'';
 		if ((*text > ' ' && *text != '\\') || quoted)
 			*out++ = *text;

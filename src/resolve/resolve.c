@@ -92,7 +92,7 @@ static int resolve_text(struct evs_resolver *r, const char *text)
 	r->text = list->texts[list->text_count++] = evs_arena_strdup(&list->arena, text);
 	if (!r->text)
 		return evs_no_memory(r->diag);
-	r->text_has_spaces = events.has_spaces;
+	r->text_may_have_spaces = events.may_have_spaces;
 	for (const struct evspec_node *node = events.first; !error && node; node = node->next)
 		error = resolve_item(r, node);
 	return error;

@@ -20,7 +20,7 @@ struct evs_resolver {
 	struct evs_arena scratch;
 	size_t source;
 	const char *text;
-	bool text_has_spaces;
+	bool text_may_have_spaces;
 	size_t notes_before_text;
 	size_t event_count;
 	uint32_t count_serial;

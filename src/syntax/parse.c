@@ -165,7 +165,7 @@ int evs_parse_events(struct evs_arena *arena, const char *text, struct evs_parse
 	struct evs_parser p;
 	int error = run_parser(&p, arena, text, false, diag);
 
-	*events = (struct evs_parsed_events){ p.nodes, p.has_spaces };
+	*events = (struct evs_parsed_events){ p.nodes, p.may_have_spaces };
 	return error;
 }
 

@@ -14,7 +14,7 @@ struct evspec_tree {
 
 struct evs_parsed_events {
 	const struct evspec_node *first;
-	bool has_spaces; /* between tokens */
+	bool may_have_spaces; /* between tokens */
 };
 
 int evs_parse_events(struct evs_arena *arena, const char *text, struct evs_parsed_events *events,

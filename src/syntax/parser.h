@@ -36,7 +36,7 @@ struct evs_parser {
 	struct evspec_diag **diag;
 	int error;
 	bool is_term_list;
-	bool has_spaces;
+	bool may_have_spaces;
 	size_t offset;
 	struct evs_token previous, current;
 	struct evs_pair braces, slashes, brackets;
