@@ -22,8 +22,9 @@ $(TOOL_OBJECTS): | needs
 needs: | $(AFTER_DEPS)
 	@$(call need,program:$(PKG_CONFIG):pkg-config $(LIB_NEEDS) $(BPF_NEEDS) $(TOOL_NEEDS))
 
+# With -z now, the forked child does not look up the symbols that it calls all over again.
 $(BUILD)/evsel-tool: $(TOOL_OBJECTS) $(BUILD)/libevspec-bpf.a $(BUILD)/libevspec.a
-	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed \
+	$(call say,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed,-z,now \
 		$(foreach flag,$(TOOL_LIBS),$(call make_static,$(flag)))
 
 all: $(BUILD)/evsel-tool
