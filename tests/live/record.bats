@@ -183,7 +183,7 @@ load ../record
 	mv "$(grep -l ^rename calls.*)" calls
 	calls=$({ sed -n '/\.gcda/q; /^rename/,$p' calls && cat "$(grep -l ^pwrite calls.*)"; } | wc -l)
 	# 7 MB make 14 rounds. Besides those, a round is due five times a second.
-	[ "$calls" -lt $((300 + (SECONDS - began + 1) * 30)) ]
+	[ "$calls" -lt $((200 + (SECONDS - began + 1) * 30)) ]
 	assert_equal "$(grep -c kallsyms\", calls)" 1
 	# The longest wait bounds how much a SIGKILL can take.
 	assert_equal "$(grep ^poll calls | grep -cvE ', 200\) +=')" 0
