@@ -17,7 +17,7 @@ LIB_GENERATED_HEADERS := $(LIB_GENERATED:%=$(BUILD)/gen/%.h)
 LIB_HOT := gen/event.lex gen/event.tab $(addprefix src/,base/arena base/ascii base/attr \
 	syntax/parse pmu/format pmu/pmu_name $(addprefix resolve/,binding builtin cpu_term generic \
 		group head list modifiers naming pmu_event resolve resolver terms topdown))
-LIB_FIRST := $(addprefix src/,base/cpus base/io base/util resolve/event \
+LIB_FIRST := $(addprefix src/,base/buffer base/cpus base/io base/util resolve/event \
 	$(addprefix pmu/,alias context machine pmu sysroot))
 LIB_PARTS := $(LIB_HOT) $(LIB_FIRST) \
 	$(filter-out $(LIB_HOT) $(LIB_FIRST),$(LIB_SOURCES:.c=) $(LIB_GENERATED:%=gen/%))

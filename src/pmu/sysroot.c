@@ -2,6 +2,7 @@
 #include "pmu/sysroot.h"
 
 #include "base/ascii.h"
+#include "base/buffer.h"
 #include "base/diag.h"
 #include "base/io.h"
 #include "base/util.h"
@@ -12,7 +13,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define SMALL_BYTES    256
 #define SMALL_BYTES    256
 #define HEAD_BYTES     4096
 #define MAX_FILE_BYTES (1 << 20)
@@ -43,34 +43,23 @@ struct entry {
 		va_end(args);                                                                      \
 	} while (0)
 
-/* Adds `text` up to its end or to `stop`, and returns what is left of it. */
-static const char *add_to_path(struct path *path, const char *text, char stop)
-{
-	const char *end = strchrnul(text, stop);
-	size_t length = (size_t)(end - text), room = sizeof(path->text) - 1 - path->length;
-
-	path->too_long |= length > room;
-	length = length > room ? room : length;
-	memcpy(path->text + path->length, text, length);
-	path->length += length;
-	path->text[path->length] = '\0';
-	return end;
-}
-
 /* In a new process, the first vsnprintf() costs about as much as the reads of a first event. */
 EVSPEC_PRINTF(3, 0)
 static void make_path(struct path *path, const struct evs_reader *in, const char *format,
 		      va_list args)
 {
-	path->length = 0;
-	path->too_long = false;
-	add_to_path(path, in->root, '\0');
-	while (*(format = add_to_path(path, format, '%'))) {
-		if (format[1] != 's')
+	struct evs_buffer text = evs_buffer_in(path->text, sizeof(path->text));
+
+	evs_buffer_puts(&text, in->root);
+	for (const char *mark; (mark = strchr(format, '%')); format = mark + strlen("%s")) {
+		if (mark[1] != 's')
 			__builtin_trap();
-		add_to_path(path, va_arg(args, const char *), '\0');
-		format += strlen("%s");
+		evs_buffer_add(&text, format, (size_t)(mark - format));
+		evs_buffer_puts(&text, va_arg(args, const char *));
 	}
+	evs_buffer_puts(&text, format);
+	path->length = text.length;
+	path->too_long = text.length >= sizeof(path->text);
 	path->folder = in->within ? in->within->fd : AT_FDCWD;
 	path->rest = path->text + (in->within ? in->within->path_length : 0);
 }

@@ -3,10 +3,10 @@
 
 #include "base/ascii.h"
 #include "base/diag.h"
+#include "base/io.h"
 #include "base/util.h"
 
 #include <endian.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -135,8 +135,8 @@ int evs_tables_open(struct evs_tables *tables, struct evs_arena *arena, const ch
 	if (!tables->path)
 		return evs_no_memory(diag);
 
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	int error = fd < 0 ? -errno : map_file(tables, fd);
+	int fd = evs_open_to_read(AT_FDCWD, path, O_NONBLOCK | O_NOCTTY);
+	int error = fd < 0 ? fd : map_file(tables, fd);
 
 	if (fd >= 0)
 		close(fd);
