@@ -19,7 +19,7 @@ struct recorder {
 	struct spool *spool;
 };
 
-/* --exclude-perf is short for a --filter, which must name each of our threads. */
+/* --exclude-perf is short for a --filter, which must name the spool's thread too. */
 static int exclude_ourselves(void *state, int key, const char *argument)
 {
 	static char filter[64];

@@ -8,12 +8,17 @@
 #define NS_PER_MS     1000000
 #define NS_PER_SECOND 1000000000
 
+static inline uint64_t nanoseconds(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
 static inline uint64_t monotonic_ns(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	return nanoseconds(now);
 }
 
 #endif

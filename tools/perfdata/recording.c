@@ -2,6 +2,7 @@
 #include "perfdata/recording.h"
 
 #include "common/bytes.h"
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/message.h"
 #include "perfdata/event_names.h"
@@ -134,7 +135,7 @@ static bool add_sample_time(struct recording *recording, struct cursor *bytes)
 {
 	uint64_t first = cursor_u64(bytes), last = cursor_u64(bytes);
 
-	recording->seconds = (MAX(first, last) - first) / 1000000000;
+	recording->seconds = (MAX(first, last) - first) / NS_PER_SECOND;
 	return !bytes->overrun;
 }
 

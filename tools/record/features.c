@@ -1,6 +1,7 @@
 /* features.c: what a recording says about itself and about the machine. */
 #include "record/features.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "record/kernel.h"
 
@@ -232,11 +233,6 @@ static void set_groups(struct writer *writer, const struct events *events)
 	if (out.size > sizeof(uint32_t))
 		writer_set_feature(writer, PERFDATA_FEATURE_GROUP_DESC, &out);
 	free(out.data);
-}
-
-static uint64_t nanoseconds(struct timespec time)
-{
-	return (uint64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
 static void set_clock(struct writer *writer, clockid_t clock)

@@ -1,6 +1,7 @@
 /* run.c: one recording, from open events to a finished file. */
 #include "record/run.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/message.h"
 #include "record/census.h"
@@ -17,7 +18,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-/* No sample waits longer than this for the file. */
+/* No sample waits in a ring for longer than this. */
 #define ROUND_MS	  200
 #define SYNTHESIZED_BATCH (256 << 10)
 
@@ -243,7 +244,7 @@ static int record_until_end(struct run *run)
 		live_line_update(&line, census->samples, spool_progress(run->spool).written,
 				 census->lost + census->dropped);
 		if (monotonic_ns() >= next_tick_ns) {
-			next_tick_ns = monotonic_ns() + UINT64_C(1000000) * ROUND_MS / 2;
+			next_tick_ns = monotonic_ns() + (uint64_t)NS_PER_MS * ROUND_MS / 2;
 			selection_tick(run->events->selection);
 		}
 	}

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define CHUNK_BYTES (1 << 20)
@@ -46,7 +47,7 @@ size_t spool_default_limit(void)
 {
 	uint64_t share = (uint64_t)sysconf(_SC_PHYS_PAGES) * getpagesize() / SHARE_OF_MEMORY;
 
-	return share < MAX_HELD_BYTES ? share : MAX_HELD_BYTES;
+	return MIN(share, MAX_HELD_BYTES);
 }
 
 struct spool *spool_new(size_t limit)
@@ -164,7 +165,7 @@ void spool_connect(struct spool *spool, struct writer *writer)
 /* NULL at the limit. With nothing held, there is room for any size. */
 static struct chunk *new_chunk(struct spool *spool, size_t size)
 {
-	size_t room = size > CHUNK_BYTES ? size : CHUNK_BYTES;
+	size_t room = MAX(size, CHUNK_BYTES);
 	struct chunk *chunk = spool->spare;
 
 	if (spool->held && spool->held + room > spool->limit)

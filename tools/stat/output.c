@@ -1,6 +1,7 @@
 /* output.c: where stat writes, and in what order. */
 #include "stat/output.h"
 
+#include "common/clock.h"
 #include "common/files.h"
 #include "common/memory.h"
 #include "common/message.h"
@@ -205,8 +206,8 @@ void stat_output_interval(struct stat_output *output, const struct stat_tally *t
 		return;
 	if (verbosity > 0)
 		put_raw_counts(tally);
-	snprintf(time, sizeof(time), "%" PRIu64 ".%09" PRIu64, time_ns / 1000000000,
-		 time_ns % 1000000000);
+	snprintf(time, sizeof(time), "%" PRIu64 ".%09" PRIu64, time_ns / NS_PER_SECOND,
+		 time_ns % NS_PER_SECOND);
 	if (clears)
 		fputs("\033[H\033[2J", output->file);
 	if (is_table(output) && (clears || output->intervals++ % INTERVALS_PER_HEADING == 0))

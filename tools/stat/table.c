@@ -170,7 +170,6 @@ static void put_mean_time(const struct stat_output *output, const struct series 
 			  const struct run_facts *facts)
 {
 	double mean = wall_ns->mean / 1e9, error = series_error(wall_ns) / 1e9;
-	/* Enough to show three digits of the error. */
 	int decimals = decimals_for(error);
 
 	if (output->settings->run_table)

@@ -1,6 +1,7 @@
 /* times.c: what the tool events measure. */
 #include "stat/times.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 
 #include <inttypes.h>
@@ -11,7 +12,7 @@
 
 static void add_ticks(struct times *times, uint64_t user, uint64_t system)
 {
-	uint64_t tick_ns = 1000000000 / sysconf(_SC_CLK_TCK);
+	uint64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
 
 	times->user_ns += user * tick_ns;
 	times->system_ns += system * tick_ns;
@@ -76,7 +77,7 @@ static bool add_cpus(struct times *times, const struct evspec_cpus *cpus)
 
 static uint64_t ns_of(struct timeval time)
 {
-	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * 1000;
 }
 
 void times_read_cpu(struct times *times, const struct target *target,

@@ -1,6 +1,7 @@
 /* workload.c: a command that is forked first and runs only when told to. */
 #include "target/workload.h"
 
+#include "common/clock.h"
 #include "common/message.h"
 #include "target/signals.h"
 #include "target/target.h"
@@ -152,7 +153,7 @@ bool workload_has_ended(struct workload *workload)
 
 static bool ends_within(struct workload *workload, int timeout_ms)
 {
-	uint64_t deadline = monotonic_ns() + (uint64_t)timeout_ms * 1000000;
+	uint64_t deadline = monotonic_ns() + (uint64_t)timeout_ms * NS_PER_MS;
 	struct pollfd wake = { .fd = signals_fd(), .events = POLLIN };
 
 	while (!workload_has_ended(workload)) {
@@ -160,7 +161,7 @@ static bool ends_within(struct workload *workload, int timeout_ms)
 
 		if (now >= deadline)
 			return false;
-		poll(&wake, 1, (int)((deadline - now) / 1000000) + 1);
+		poll(&wake, 1, (int)((deadline - now) / NS_PER_MS) + 1);
 		signals_clear();
 	}
 	return true;
