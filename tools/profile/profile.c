@@ -81,15 +81,38 @@ static struct node *add_child(struct profile *profile, struct node *parent, uint
 				.comm = parent->comm,
 				.tid = parent->tid,
 				.cpu = parent->cpu,
+				.labels = parent->labels,
 				.depth = parent->depth + 1 };
 	parent->first_child = child;
 	map_put(&profile->nodes, a, b, child);
 	return child;
 }
 
-static struct node *thread_node(struct profile *profile, struct call_tree *tree,
-				const struct sample *sample, const struct thread *thread)
+/* Returns the one array that has the labels of `before`, and then the sample's next. */
+static const struct name **add_label(struct profile *profile, const struct name **before, size_t i,
+				     const struct moment *moment)
 {
+	profile->label.size = 0;
+	profile->labellers[i].add(profile->labellers[i].state, moment, &profile->label);
+
+	const struct name *label = name_of(profile->names, bytes_text(&profile->label));
+	const struct name **labels =
+		map_get(&profile->threads, (uintptr_t)before, (uintptr_t)label);
+
+	if (!labels) {
+		labels = xcalloc(i + 1, sizeof(struct name *));
+		memcpy(labels, before, i * sizeof(struct name *));
+		labels[i] = label;
+		map_put(&profile->threads, (uintptr_t)before, (uintptr_t)label, labels);
+	}
+	return labels;
+}
+
+static struct node *thread_node(struct profile *profile, struct call_tree *tree,
+				const struct moment *moment)
+{
+	const struct sample *sample = moment->sample;
+	const struct thread *thread = moment->thread;
 	int32_t tid = profile->splits_by & PERF_SAMPLE_TID ? sample->data.tid : -1;
 	int32_t cpu = profile->splits_by & PERF_SAMPLE_CPU ? sample->data.cpu : -1;
 	uint64_t place = (uint64_t)(uint32_t)tid << 32 | (uint32_t)cpu;
@@ -100,6 +123,8 @@ static struct node *thread_node(struct profile *profile, struct call_tree *tree,
 		kind = xcalloc(1, 1);
 		map_put(&profile->threads, (uintptr_t)thread->comm, place, kind);
 	}
+	for (size_t i = 0; i < profile->labeller_count; i++)
+		kind = add_label(profile, kind, i, moment);
 
 	struct node *node = map_get(&profile->nodes, (uintptr_t)&tree->root, (uintptr_t)kind);
 
@@ -108,6 +133,7 @@ static struct node *thread_node(struct profile *profile, struct call_tree *tree,
 		node->comm = thread->comm;
 		node->tid = tid;
 		node->cpu = cpu;
+		node->labels = kind;
 	}
 	return node;
 }
@@ -167,7 +193,7 @@ void profile_add(struct profile *profile, struct frames *frames, const struct sa
 		 const struct thread *thread)
 {
 	struct call_tree *tree = profile_tree_of(profile, sample->event);
-	struct node *node = thread_node(profile, tree, sample, thread);
+	struct node *node = thread_node(profile, tree, &(struct moment){ sample, thread, frames });
 	struct frame leaf = frames_of_ip(frames, thread, &sample->data);
 	bool has_ip = sample->event->attr.sample_type & PERF_SAMPLE_IP;
 	const struct frame *stack = NULL;
@@ -273,6 +299,7 @@ void profile_release(struct profile *profile)
 		free(profile->trees[i]);
 	}
 	free(profile->trees);
+	free(profile->label.data);
 	map_clear(&profile->trees_by_event, NULL);
 	map_clear(&profile->threads, free);
 	map_clear(&profile->nodes, free);

@@ -16,7 +16,8 @@ struct node {
 	struct tally self;
 	struct tally total; /* with its descendants; set by profile_finish() */
 	const struct name *comm;
-	int32_t tid, cpu; /* -1 unless they are kept apart */
+	int32_t tid, cpu;		  /* -1 unless they are kept apart */
+	const struct name *const *labels; /* what each of the profile's labellers gave */
 	struct frame frame;
 	uint32_t depth; /* 0 for a root */
 };
@@ -43,20 +44,37 @@ const void *key_by_name(const struct frame *frame);
 typedef uint64_t sample_weight(const struct sample *sample);
 uint64_t weight_by_period(const struct sample *sample);
 
+/* A sample, with the machine as it was then. */
+struct moment {
+	const struct sample *sample;
+	const struct thread *thread;
+	struct frames *frames;
+};
+
+/* Puts something that a sample holds into words. Samples with other words get other nodes. */
+struct labeller {
+	void (*add)(const void *state, const struct moment *moment, struct bytes *out);
+	const void *state;
+};
+
 /* Starts as zeros, but for its settings. */
 struct profile {
 	/* Settings: */
 	frame_key *key_of;
 	sample_weight *weight_of;
 	uint64_t splits_by; /* PERF_SAMPLE_TID and PERF_SAMPLE_CPU keep threads and CPUs apart */
+	const struct labeller *labellers;
+	size_t labeller_count;
+	struct map *names; /* takes the labels */
 	bool without_stacks;
 
 	struct call_tree **trees;
 	size_t tree_count;
 	struct map trees_by_event;
 	size_t events_placed;
-	struct map threads; /* by name, tid and CPU */
-	struct map nodes;   /* by parent and key */
+	struct map threads; /* by name, tid, CPU and labels */
+	struct bytes label;
+	struct map nodes; /* by parent and key */
 };
 
 /* Gives each event that the recording has named so far its tree. */

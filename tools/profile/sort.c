@@ -62,14 +62,13 @@ static char *cpu_text(const struct node *node)
 }
 
 static const struct sort_key keys[] = {
-	{ "comm", "comm", "Command", comm_value, comm_text, 0 },
-	{ "dso", "dso", "Shared Object", dso_value, dso_text, 0 },
-	{ "symbol", "sym", "Symbol", symbol_value, symbol_text, 0 },
-	{ "pid", "tid", "Pid:Command", tid_value, tid_text, PERF_SAMPLE_TID },
-	{ "cpu", "cpu", "CPU", cpu_value, cpu_text, PERF_SAMPLE_CPU },
+	{ "comm", "comm", "Command", comm_value, comm_text, .splits_by = 0 },
+	{ "dso", "dso", "Shared Object", dso_value, dso_text, .splits_by = 0 },
+	{ "symbol", "sym", "Symbol", symbol_value, symbol_text, .splits_by = 0 },
+	{ "pid", "tid", "Pid:Command", tid_value, tid_text, .splits_by = PERF_SAMPLE_TID },
+	{ "cpu", "cpu", "CPU", cpu_value, cpu_text, .splits_by = PERF_SAMPLE_CPU,
+	  .needs = PERF_SAMPLE_CPU, .recorded_by = "--sample-cpu" },
 };
-
-_Static_assert(ARRAY_SIZE(keys) <= SORT_KEYS_MAX, "an order has room for every key");
 
 static int refuse_key(const char *word)
 {
@@ -86,23 +85,27 @@ static int refuse_key(const char *word)
 	return status;
 }
 
-static void add_key(struct sort_order *order, const struct sort_key *key)
+static int add_key(struct sort_order *order, const struct sort_key *key)
 {
 	for (size_t i = 0; i < order->count; i++)
 		if (order->keys[i] == key)
-			return;
+			return 0;
+	if (order->count == SORT_KEYS_MAX)
+		return fail_usage("--sort takes at most %d keys", SORT_KEYS_MAX);
+	if (key->label.add) {
+		order->label_of[order->count] = order->labeller_count;
+		order->labellers[order->labeller_count++] = key->label;
+	}
 	order->keys[order->count++] = key;
 	order->splits_by |= key->splits_by;
+	return 0;
 }
 
 static int take_key(struct sort_order *order, const char *word)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		if (!strcasecmp(word, keys[i].name) || !strcasecmp(word, keys[i].alias)) {
-			add_key(order, &keys[i]);
-			return 0;
-		}
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (!strcasecmp(word, keys[i].name) || !strcasecmp(word, keys[i].alias))
+			return add_key(order, &keys[i]);
 	return refuse_key(word);
 }
 
@@ -121,4 +124,41 @@ int sort_order_parse(struct sort_order *order, const char *text)
 		status = take_key(order, list.words[i]);
 	word_list_release(&list);
 	return status;
+}
+
+void sort_order_apply(const struct sort_order *order, struct profile *profile, struct map *names)
+{
+	profile->splits_by = order->splits_by;
+	profile->labellers = order->labellers;
+	profile->labeller_count = order->labeller_count;
+	profile->names = names;
+}
+
+int sort_order_check(const struct sort_order *order, const struct recorded_event *event)
+{
+	for (size_t i = 0; i < order->count; i++) {
+		const struct sort_key *key = order->keys[i];
+
+		if (key->needs && !(key->needs & event->attr.sample_type)) {
+			fail("cannot sort by %s: the samples of %s do not hold their %s", key->name,
+			     event->name, key->title);
+			hint("record with %s", key->recorded_by);
+			return -1;
+		}
+	}
+	return 0;
+}
+
+uint64_t sort_value(const struct sort_order *order, size_t i, const struct node *node)
+{
+	const struct sort_key *key = order->keys[i];
+
+	return key->label.add ? (uintptr_t)node->labels[order->label_of[i]] : key->value(node);
+}
+
+char *sort_cell(const struct sort_order *order, size_t i, const struct node *node)
+{
+	const struct sort_key *key = order->keys[i];
+
+	return key->label.add ? xstrdup(node->labels[order->label_of[i]]->shown) : key->text(node);
 }

@@ -5,22 +5,37 @@
 #include "profile/profile.h"
 
 #define SORT_DEFAULT  "comm,dso,symbol"
-#define SORT_KEYS_MAX 8
+#define SORT_KEYS_MAX 16
 
+/* A key has `value` and `text`, or else takes its text from each sample, by `label`. */
 struct sort_key {
 	const char *name, *alias, *title;
 	uint64_t (*value)(const struct node *node); /* the same for all nodes of a row */
 	char *(*text)(const struct node *node);	    /* free it */
 	uint64_t splits_by;			    /* as in struct profile */
+	struct labeller label;
+	uint64_t needs;		 /* PERF_SAMPLE_ bits, of which the samples must hold one */
+	const char *recorded_by; /* the option of record that adds it */
 };
 
 struct sort_order {
 	const struct sort_key *keys[SORT_KEYS_MAX];
 	size_t count;
 	uint64_t splits_by; /* of all its keys */
+	struct labeller labellers[SORT_KEYS_MAX];
+	size_t labeller_count;
+	size_t label_of[SORT_KEYS_MAX]; /* where in a node's labels each key's is */
 };
 
 /* Returns 0, or shows an error and returns the exit status. */
 int sort_order_parse(struct sort_order *order, const char *text);
+/* Has the profile keep apart what the keys tell apart. The order and `names` must outlive it. */
+void sort_order_apply(const struct sort_order *order, struct profile *profile, struct map *names);
+/* Shows an error and returns -1 if the event's samples lack what a key needs. */
+int sort_order_check(const struct sort_order *order, const struct recorded_event *event);
+
+/* For key number `i`, and a node of a profile that the order was applied to. Free the text. */
+uint64_t sort_value(const struct sort_order *order, size_t i, const struct node *node);
+char *sort_cell(const struct sort_order *order, size_t i, const struct node *node);
 
 #endif

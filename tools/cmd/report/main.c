@@ -144,11 +144,8 @@ static int take_event(void *state, const struct recorded_event *event)
 {
 	struct report *report = state;
 
-	if (report->profile.splits_by & ~event->attr.sample_type & PERF_SAMPLE_CPU) {
-		fail("cannot sort by cpu: the samples of %s do not hold their CPU", event->name);
-		hint("record with --sample-cpu");
+	if (sort_order_check(&report->table.order, event))
 		return -1;
-	}
 	profile_place_events(&report->profile, report->replay.recording);
 	return 0;
 }
@@ -335,7 +332,7 @@ static int run(struct report *report)
 	profile->without_stacks &= is_table;
 	profile->key_of = is_table || report->view == VIEW_PPROF ? key_by_function : key_by_name;
 	profile->weight_of = weight_by_period;
-	profile->splits_by = report->table.order.splits_by;
+	sort_order_apply(&report->table.order, profile, report->replay.names);
 
 	int status = replay_open(&report->replay, !is_table) ?: check_output(report);
 

@@ -34,7 +34,7 @@ static struct row *row_of(struct table *table, const struct node *node)
 	struct row *row = NULL;
 
 	for (size_t i = 0; i < settings->order.count; i++) {
-		uint64_t value = settings->order.keys[i]->value(node);
+		uint64_t value = sort_value(&settings->order, i, node);
 		uintptr_t so_far = (uintptr_t)row;
 
 		row = map_get(&table->steps, so_far, value);
@@ -45,7 +45,7 @@ static struct row *row_of(struct table *table, const struct node *node)
 	}
 	if (row && !row->cells[0]) {
 		for (size_t i = 0; i < settings->order.count; i++)
-			row->cells[i] = settings->order.keys[i]->text(node);
+			row->cells[i] = sort_cell(&settings->order, i, node);
 		APPEND(table->rows, table->row_count) = row;
 	}
 	return row;
