@@ -4,6 +4,8 @@
  *
  * Numbers are C's. The rest of a line is a name, in which \xNN is a byte.
  *	event TYPE CONFIG FLAGS NAME
+ *	holds SAMPLE_TYPE [USER_REGS INTR_REGS]   more bits for the last event
+ *	tail WORD...                              the end of later samples, for those bits
  *	pmu TYPE NAME
  *	feature BIT TEXT
  *	build-id HEX PATH
@@ -11,9 +13,10 @@
  *	fork|exit TIME PID PARENT TID
  *	mmap TIME PID START LENGTH OFFSET PATH    PID -1 is the kernel
  *	ksymbol TIME START LENGTH NAME
- *	sample TIME EVENT PID TID PERIOD IP [CALLER... | RAW BYTES]
+ *	sample TIME EVENT PID TID PERIOD IP [ADDR] [CALLER... | RAW BYTES]
  *	deferred TIME PID TID COOKIE IP...        for the callers "-640 COOKIE"
  *	lost TIME COUNT
+ *	timed TIME TYPE MISC PID TID [WORD...] [NAME]    any record of the kernel's
  *	round
  *	record TYPE SIZE [WORD...]                of any type, filled up with zeros
  *	embed TYPE PATH                           a file after its size, as simpleperf stores one
@@ -45,7 +48,7 @@ struct part {
 	size_t size;
 };
 
-static struct part data, record, features[FEATURES_MAX];
+static struct part data, record, tail, features[FEATURES_MAX];
 static union {
 	struct perf_event_attr attr;
 	char bytes[ATTR_MAX];
@@ -172,6 +175,37 @@ static void take_event(char *line)
 	event_names[event_count++] = strdup(name(line));
 }
 
+static void take_holds(char *line)
+{
+	struct perf_event_attr *attr = &events[event_count - 1].attr;
+
+	attr->sample_type |= number(&line);
+	attr->sample_regs_user = number(&line);
+	attr->sample_regs_intr = number(&line);
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK && !attr->branch_sample_type)
+		attr->branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
+}
+
+/* Returns what follows the numbers. */
+static char *put_words(struct part *part, char *line)
+{
+	for (char *end;; line = end) {
+		uint64_t value = strtoull(line, &end, 0);
+
+		if (end == line)
+			return line + strspn(line, " ");
+		put64(part, value);
+	}
+}
+
+static void take_tail(char *line)
+{
+	put(&tail, "", 0);
+	fseek(tail.file, 0, SEEK_SET);
+	fflush(tail.file);
+	put_words(&tail, line);
+}
+
 static bool in_kernel(uint64_t ip)
 {
 	return ip >> 63;
@@ -181,6 +215,7 @@ static void put_stack(const struct perf_event_attr *attr, uint64_t ip, char *lin
 {
 	uint64_t chain[2 * WORDS_MAX] = { in_kernel(ip) ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER,
 					  ip };
+	bool is_lbr = attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK;
 	size_t length = 2;
 
 	for (uint64_t caller; length < WORDS_MAX && (caller = number(&line));) {
@@ -189,9 +224,9 @@ static void put_stack(const struct perf_event_attr *attr, uint64_t ip, char *lin
 			chain[length++] = PERF_CONTEXT_USER;
 		chain[length++] = caller;
 	}
-	put64(&record, attr->branch_sample_type ? 2 : length);
-	put(&record, chain, (attr->branch_sample_type ? 2 : length) * sizeof(*chain));
-	if (!attr->branch_sample_type)
+	put64(&record, is_lbr ? 2 : length);
+	put(&record, chain, (is_lbr ? 2 : length) * sizeof(*chain));
+	if (!is_lbr)
 		return;
 	put64(&record, length - 2);
 	for (size_t i = 2; i < length; i++)
@@ -208,7 +243,10 @@ static void take_sample(uint64_t time, char *line)
 	put64(&record, ip);
 	put32(&record, pid);
 	put32(&record, tid);
-	put(&record, (uint64_t[]){ time, CPU, period }, 3 * sizeof(time));
+	put64(&record, time);
+	if (events[event].attr.sample_type & PERF_SAMPLE_ADDR)
+		put64(&record, number(&line));
+	put(&record, (uint64_t[]){ CPU, period }, 2 * sizeof(time));
 	if (events[event].attr.sample_type & PERF_SAMPLE_CALLCHAIN)
 		put_stack(&events[event].attr, ip, line);
 	if (events[event].attr.sample_type & PERF_SAMPLE_RAW) {
@@ -218,6 +256,8 @@ static void take_sample(uint64_t time, char *line)
 		put(&record, line, size);
 		put(&record, &(uint64_t){ 0 }, padding);
 	}
+	if (tail.size)
+		put(&record, tail.data, tail.size);
 	end_record(&data, PERF_RECORD_SAMPLE,
 		   in_kernel(ip) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
 }
@@ -265,6 +305,17 @@ static void take_deferred(uint64_t time, char *line)
 	put64(&record, count);
 	put(&record, ips, count * sizeof(*ips));
 	end_with_id(22, PERF_RECORD_MISC_USER, pid, tid, time);
+}
+
+static void take_any_timed(uint64_t time, char *line)
+{
+	uint32_t type = number(&line), misc = number(&line);
+	uint32_t pid = number(&line), tid = number(&line);
+
+	line = put_words(&record, line);
+	if (*line)
+		put_text(&record, name(line));
+	end_with_id(type, misc, pid, tid, time);
 }
 
 static void take_record(char *line)
@@ -317,6 +368,8 @@ static void take_timed(const char *kind, char *line)
 		take_mmap(time, line);
 	} else if (!strcmp(kind, "deferred")) {
 		take_deferred(time, line);
+	} else if (!strcmp(kind, "timed")) {
+		take_any_timed(time, line);
 	} else if (!strcmp(kind, "lost")) {
 		put64(&record, 1);
 		put64(&record, number(&line));
@@ -352,6 +405,10 @@ static void take_line(char *line)
 
 	if (!strcmp(kind, "event")) {
 		take_event(line);
+	} else if (!strcmp(kind, "holds") && event_count) {
+		take_holds(line);
+	} else if (!strcmp(kind, "tail")) {
+		take_tail(line);
 	} else if (!strcmp(kind, "pmu")) {
 		struct part *pmus = &features[PERFDATA_FEATURE_PMU_MAPPINGS];
 
