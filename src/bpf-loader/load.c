@@ -156,11 +156,9 @@ static int add_gate_stubs(struct evs_bpf_object *object, struct evspec_diag **di
  * perf event. A change of type makes libbpf forget the section. */
 static void load_as_plain_uprobe(const struct evs_program *program)
 {
-	bool is_sleepable = !strncmp(program->section.text, "usdt.s", strlen("usdt.s"));
-
 	bpf_program__set_type(program->handle, BPF_PROG_TYPE_UNSPEC);
 	bpf_program__set_type(program->handle, BPF_PROG_TYPE_KPROBE);
-	if (is_sleepable)
+	if (program->section.is_sleepable)
 		bpf_program__set_flags(program->handle,
 				       bpf_program__flags(program->handle) | BPF_F_SLEEPABLE);
 }

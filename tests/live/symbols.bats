@@ -175,6 +175,21 @@ numbered_values() {
 		"usdt:shop:sale 0 usdt:shop:sale 2 usdt:shop:sale -4 usdt:shop:sale -5"
 }
 
+@test "a sleepable program on a marker may call a helper that sleeps" {
+	need_uprobes
+	cc -O2 "$SOURCES/marked.c" -o app
+	cat >sleeps.c <<-'END'
+		#include <linux/bpf.h>
+		#include <bpf/bpf_helpers.h>
+		SEC("usdt.s/./app:shop:sale") int sale(void *context) {
+			char byte;
+			return bpf_copy_from_user(&byte, 1, 0) != 0;
+		}
+		char licence[] SEC("license") = "GPL";
+	END
+	assert_equal "$(counted -e sleeps.c ./app)" 5
+}
+
 @test "a section takes a C++ name, and its return probe needs no-throw" {
 	need_uprobes
 	c++ -O1 "$SOURCES/names.cc" -o app

@@ -15,20 +15,21 @@ static const struct libbpf_form {
 	enum evs_section_kind kind;
 	bool is_return;
 	bool is_syscall;
+	bool is_sleepable;
 } libbpf_forms[] = {
-	{ "tracepoint", EVS_SECTION_TRACEPOINT, false, false },
-	{ "tp", EVS_SECTION_TRACEPOINT, false, false },
-	{ "kprobe", EVS_SECTION_KPROBE, false, false },
-	{ "kretprobe", EVS_SECTION_KPROBE, true, false },
-	{ "ksyscall", EVS_SECTION_KPROBE, false, true },
-	{ "kretsyscall", EVS_SECTION_KPROBE, true, true },
-	{ "uprobe", EVS_SECTION_UPROBE, false, false },
-	{ "uprobe.s", EVS_SECTION_UPROBE, false, false },
-	{ "uretprobe", EVS_SECTION_UPROBE, true, false },
-	{ "uretprobe.s", EVS_SECTION_UPROBE, true, false },
-	{ "usdt", EVS_SECTION_USDT, false, false },
-	{ "usdt.s", EVS_SECTION_USDT, false, false },
-	{ "perf_event", EVS_SECTION_SAMPLER, false, false },
+	{ "tracepoint", .kind = EVS_SECTION_TRACEPOINT },
+	{ "tp", .kind = EVS_SECTION_TRACEPOINT },
+	{ "kprobe", .kind = EVS_SECTION_KPROBE },
+	{ "kretprobe", .kind = EVS_SECTION_KPROBE, .is_return = true },
+	{ "ksyscall", .kind = EVS_SECTION_KPROBE, .is_syscall = true },
+	{ "kretsyscall", .kind = EVS_SECTION_KPROBE, .is_return = true, .is_syscall = true },
+	{ "uprobe", .kind = EVS_SECTION_UPROBE },
+	{ "uprobe.s", .kind = EVS_SECTION_UPROBE, .is_sleepable = true },
+	{ "uretprobe", .kind = EVS_SECTION_UPROBE, .is_return = true },
+	{ "uretprobe.s", .kind = EVS_SECTION_UPROBE, .is_return = true, .is_sleepable = true },
+	{ "usdt", .kind = EVS_SECTION_USDT },
+	{ "usdt.s", .kind = EVS_SECTION_USDT, .is_sleepable = true },
+	{ "perf_event", .kind = EVS_SECTION_SAMPLER },
 };
 
 struct parser {
@@ -187,6 +188,7 @@ static int parse_libbpf_form(struct parser *parser, const struct libbpf_form *fo
 	section->has_tracepoint_prefix = form->kind == EVS_SECTION_TRACEPOINT;
 	section->is_return = form->is_return;
 	section->is_syscall = form->is_syscall;
+	section->is_sleepable = form->is_sleepable;
 	parser->at += strlen(form->prefix);
 	if (form->kind == EVS_SECTION_SAMPLER)
 		return 0;

@@ -28,6 +28,7 @@ struct evs_section {
 	char *text;
 	enum evs_section_kind kind;
 	bool is_return;
+	bool is_sleepable;
 	bool has_tracepoint_prefix; /* "tp" or "tracepoint", with a target or without */
 	bool is_syscall;	    /* ksyscall: the symbol lacks the architecture's prefix */
 	bool is_perf_style;	/* the program takes an error and the arguments after its context */
