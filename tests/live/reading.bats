@@ -237,3 +237,18 @@ has_known_stacks() {
 	run -0 "$TOOL" report -s dso,symbol
 	[[ $output =~ \[fuse\]\ +\[k\]\ fuse_ ]]
 }
+
+# bats test_tags=guest
+@test "reading: a module that is loaded during the run has its symbols, also once it is gone" {
+	[ -e /spare-modules/binfmt_misc.ko ] || skip_kernel_lacks "binfmt_misc as a module"
+	mkdir formats
+	record_by_us -g -e kmem:kmalloc sh -ec '
+		insmod /spare-modules/binfmt_misc.ko
+		mount -t binfmt_misc none formats
+		echo :test:E::test::/bin/true: >formats/register
+		umount formats
+		timeout 60 sh -c "until grep -aq bm_register_writ[e] perf.data; do sleep 0.2; done"'
+	rmmod binfmt_misc
+	run -0 "$TOOL" report -s dso,symbol
+	[[ $output =~ \[binfmt_misc\]\ +\[k\]\ bm_register_write ]]
+}

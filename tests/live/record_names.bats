@@ -87,6 +87,18 @@ has_faults_in() {
 	assert_equal "$(stat -c %a .evsel-tool/kallsyms)" 600
 }
 
+@test "names: a user without privileges keeps them too" {
+	need_root
+	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] ||
+		skip_kernel_lacks "events for users without privileges"
+	build before
+	setpriv --bounding-set=-all --inh-caps=-all "$TOOL" record -N -g "${FAULTS[@]}" ./app \
+		'timeout 20 sh -c "until grep -aq befor[e] perf.data; do sleep 0.1; done"; rm app'
+	build after
+	has_faults_in before
+	assert_lacks "$output" after
+}
+
 @test "cache: perf finds a private copy of a program that has been rebuilt" {
 	HOME=$PWD
 	build before
