@@ -137,6 +137,37 @@ need_x86() {
 	done
 }
 
+@test "what is inlined in a large file is kept for later runs, until the file changes" {
+	export XDG_RUNTIME_DIR=$PWD
+	# build OPTION: in place, so that the inode and the size stay.
+	build() {
+		cc -g -O2 "$1" "$SOURCES/calls.c" -o built
+		truncate -s 2M built
+		cat built >app
+	}
+	build -finline
+	assert_equal "$(probe .remark uprobe:./app:{sometimes_inlined,nine})" "partly inlined null"
+	saved=$(echo .evsel-tool/inlined/*)
+	assert_equal "$(stat -c %a "$saved")" 600
+	touch -d @1 "$saved"
+	assert_equal "$(probe .remark uprobe:./app:{sometimes_inlined,nine})" "partly inlined null"
+	assert_has "$(offsets uprobe:./app:always_inlined)" "is inlined wherever"
+	assert_equal "$(stat -c %Y "$saved")" 1
+
+	truncate -s -16 "$saved"
+	assert_equal "$(probe .remark uprobe:./app:sometimes_inlined)" "partly inlined"
+	[ "$(stat -c %Y "$saved")" != 1 ]
+	build -g0
+	assert_equal "$(probe .remark uprobe:./app:sometimes_inlined)" null
+
+	# A file of split DWARF may come later.
+	build -gsplit-dwarf
+	mv built-calls.dwo away
+	assert_equal "$(probe .remark uprobe:./app:sometimes_inlined)" null
+	mv away built-calls.dwo
+	assert_equal "$(probe .remark uprobe:./app:sometimes_inlined)" "partly inlined"
+}
+
 @test "a parameter that the optimiser has dropped is refused, as are all without types" {
 	for compiler in cc clang; do
 		$compiler -g -O2 "$SOURCES/calls.c" -o app

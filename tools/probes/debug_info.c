@@ -5,6 +5,7 @@
 
 #include "common/memory.h"
 
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@ enum { BY_ORIGIN, BY_LINKAGE_NAME, BY_NAME };
 struct debug_info {
 	int fd;
 	Dwarf *dwarf;
+	bool lacks_a_file;	 /* of those that the DWARF refers to */
 	struct map functions;	 /* by entry and name's hash, and by entry and 0 */
 	struct map inlined;	 /* by a number and its BY_* */
 	struct map typed_units;	 /* -g1 gives functions, but no types */
@@ -76,8 +78,8 @@ Dwarf_Die die_origin(Dwarf_Die die)
 	return die;
 }
 
-/* FNV-1a, going on from that of the scope. */
-static uint64_t hash_name(uint64_t hash, const char *name)
+/* FNV-1a */
+uint64_t hash_name(uint64_t hash, const char *name)
 {
 	hash ^= UINT64_C(0xcbf29ce484222325);
 	for (; name && *name; name++)
@@ -215,6 +217,7 @@ static void index_units(struct debug_info *info, Dwarf *dwarf)
 	for (Dwarf_CU *at = NULL; !dwarf_get_units(dwarf, at, &at, NULL, &kind, &unit, &split);) {
 		Dwarf_Die *root = kind == DW_UT_skeleton && split.addr ? &split : &unit;
 
+		info->lacks_a_file |= kind == DW_UT_skeleton && !split.addr;
 		if (root->addr && index_children(info, root, NULL, 0, 0))
 			map_put(&info->typed_units, (uintptr_t)root->cu, 0, root->addr);
 	}
@@ -239,6 +242,8 @@ static bool open_dwarf(struct debug_info *info, const char *path)
 struct debug_info *debug_info_read(const char *path, const char *debug_path)
 {
 	struct debug_info *info = xcalloc(1, sizeof(*info));
+	const char *shared_name;
+	const void *shared_id;
 
 	if (!open_dwarf(info, path) && !(debug_path && open_dwarf(info, debug_path)))
 		return info;
@@ -246,6 +251,8 @@ struct debug_info *debug_info_read(const char *path, const char *debug_path)
 	/* dwz moves the structs that several files share to one more file. */
 	if (dwarf_getalt(info->dwarf))
 		index_units(info, dwarf_getalt(info->dwarf));
+	else if (dwelf_dwarf_gnu_debugaltlink(info->dwarf, &shared_name, &shared_id))
+		info->lacks_a_file = true;
 	return info;
 }
 
@@ -281,11 +288,11 @@ bool debug_info_function(const struct debug_info *info, const struct evspec_symb
 	       map_get(&info->typed_units, (uintptr_t)function->cu, 0);
 }
 
-bool debug_info_is_inlined(const struct debug_info *info, const struct evspec_symbol *symbol)
+static bool is_inlined(const struct debug_info *info, void *address)
 {
 	Dwarf_Die function;
 
-	if (!find_function(info, symbol, &function))
+	if (!die_at(info, address, &function))
 		return false;
 	function = die_origin(function);
 	return map_get(&info->inlined, die_id(&function), BY_ORIGIN) ||
@@ -293,9 +300,28 @@ bool debug_info_is_inlined(const struct debug_info *info, const struct evspec_sy
 		map_get(&info->inlined, hash_name(0, linkage_name(&function)), BY_LINKAGE_NAME));
 }
 
-bool debug_info_inlines(const struct debug_info *info, const char *name)
+bool debug_info_list_inlined(const struct debug_info *info, struct inlined_mark **marks,
+			     size_t *count)
 {
-	return map_get(&info->inlined, hash_name(0, name), BY_NAME);
+	for (size_t i = 0; i < info->functions.capacity; i++) {
+		const struct map_slot *slot = &info->functions.slots[i];
+
+		if (!slot->value)
+			continue;
+
+		void *first = slot->b ? map_get(&info->functions, slot->a, 0) : NULL;
+
+		if (first != slot->value &&
+		    is_inlined(info, slot->value) != is_inlined(info, first))
+			APPEND(*marks, *count) = (struct inlined_mark){ slot->a, slot->b };
+	}
+	for (size_t i = 0; i < info->inlined.capacity; i++) {
+		const struct map_slot *slot = &info->inlined.slots[i];
+
+		if (slot->value && slot->b == BY_NAME)
+			APPEND(*marks, *count) = (struct inlined_mark){ INLINED_ANYWHERE, slot->a };
+	}
+	return info->dwarf && !info->lacks_a_file;
 }
 
 bool debug_info_define(const struct debug_info *info, Dwarf_Die *type)

@@ -2,6 +2,7 @@
 #include "probes/provider.h"
 
 #include "common/memory.h"
+#include "probes/inlining.h"
 #include "probes/parameters.h"
 #include "probes/types.h"
 #include "symbols/demangle.h"
@@ -21,7 +22,7 @@ struct provider {
 	bool is_live; /* else the running kernel's types are not the machine's */
 	const int *tasks;
 	size_t task_count;
-	struct map debug_infos; /* by binary */
+	struct map debug_infos, inlinings; /* by binary */
 };
 
 static void cut_out(char *name, const char *start, char last)
@@ -57,6 +58,20 @@ static struct debug_info *debug_info_of(struct provider *provider,
 		map_put(&provider->debug_infos, (uintptr_t)binary->handle, 0, info);
 	}
 	return info;
+}
+
+static const struct inlining *inlining_of(struct provider *provider,
+					  const struct evspec_binary *binary)
+{
+	struct inlining *inlining = map_get(&provider->inlinings, (uintptr_t)binary->handle, 0);
+
+	if (!inlining) {
+		inlining = inlining_new(binary->path, evspec_bpf_symbols_debug_file(binary));
+		map_put(&provider->inlinings, (uintptr_t)binary->handle, 0, inlining);
+	}
+	if (!inlining_is_known(inlining))
+		inlining_learn(inlining, debug_info_of(provider, binary));
+	return inlining;
 }
 
 static bool is_same_file(const char *a, const char *b)
@@ -115,7 +130,7 @@ static int remark_on_inlining(const struct evspec_symbol *symbol, void *state)
 	struct evspec_symbol remarked = *symbol;
 
 	if (!symbol->is_data &&
-	    debug_info_is_inlined(debug_info_of(walk->provider, walk->binary), symbol))
+	    inlining_has_symbol(inlining_of(walk->provider, walk->binary), symbol))
 		remarked.remarks |= EVSPEC_REMARK_INLINED;
 	walk->count++;
 	return walk->visit(&remarked, walk->state);
@@ -133,7 +148,7 @@ static int symbols(void *user, const struct evspec_binary *binary, const char *p
 
 	int error = elf->symbols(elf->user, binary, pattern, remark_on_inlining, &walk, diag);
 
-	if (error || walk.count || !debug_info_inlines(debug_info_of(provider, binary), pattern))
+	if (error || walk.count || !inlining_has_name(inlining_of(provider, binary), pattern))
 		return error;
 	error = evspec_diag_new(diag, EVSPEC_E_UNKNOWN_SYMBOL, NULL, NO_SPAN,
 				"'%s' is inlined wherever %s calls it, so it has no entry to probe",
@@ -214,6 +229,7 @@ void provider_free(struct evspec_symbol_provider *provider)
 
 	struct provider *own = provider->user;
 
+	map_clear(&own->inlinings, inlining_free);
 	map_clear(&own->debug_infos, debug_info_free);
 	evspec_bpf_symbols_free(own->elf);
 	free(own);

@@ -5,7 +5,7 @@
 #include "cmd/record/kernel_names.h"
 
 #include "capture/kernel.h"
-#include "cmd/record/binary_cache.h"
+#include "common/cache.h"
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/memory.h"
