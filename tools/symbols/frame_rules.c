@@ -15,7 +15,8 @@
 struct frame_rules {
 	Elf *elf;
 	Dwarf_CFI *eh_frame, *debug_frame;
-	struct map cache; /* by offset */
+	struct map cache;    /* by offset */
+	struct map distinct; /* the same rules, once each, by hash and rank among equal hashes */
 	/* Of an image, whose debug file is looked for when a rule is first missing: */
 	struct image *image;
 	Dwfl *dwfl;
@@ -154,6 +155,59 @@ static struct frame_rule *read_rule(struct frame_rules *rules, uint64_t offset)
 	return rule;
 }
 
+static uint64_t hash_ops(uint64_t hash, const struct register_rule *rule)
+{
+	for (const Dwarf_Op *op = rule->ops; op < rule->ops + rule->op_count; op++)
+		hash = (hash + rule->number + op->atom + (op->number << 8) + (op->number2 << 16)) *
+		       UINT64_C(0x100000001b3);
+	return hash;
+}
+
+static bool have_same_ops(const struct register_rule *a, const struct register_rule *b)
+{
+	if (a->number != b->number || a->op_count != b->op_count)
+		return false;
+	for (size_t i = 0; i < a->op_count; i++)
+		if (a->ops[i].atom != b->ops[i].atom || a->ops[i].number != b->ops[i].number ||
+		    a->ops[i].number2 != b->ops[i].number2)
+			return false;
+	return true;
+}
+
+static bool are_same(const struct frame_rule *a, const struct frame_rule *b)
+{
+	if (a->kind != b->kind || a->is_signal != b->is_signal || a->count != b->count ||
+	    a->return_register != b->return_register || !have_same_ops(&a->cfa, &b->cfa))
+		return false;
+	for (size_t i = 0; i < a->count; i++)
+		if (!have_same_ops(&a->changed[i], &b->changed[i]))
+			return false;
+	return true;
+}
+
+/* Takes over `rule`. A few hundred serve all of a large program, and so stay in the CPU's cache. */
+static struct frame_rule *share(struct frame_rules *rules, struct frame_rule *rule)
+{
+	uint64_t hash = hash_ops(rule->kind, &rule->cfa), rank = 0;
+
+	for (size_t i = 0; i < rule->count; i++)
+		hash = hash_ops(hash, &rule->changed[i]);
+	for (struct frame_rule *known; (known = map_get(&rules->distinct, hash, rank)); rank++) {
+		if (are_same(known, rule)) {
+			free(rule);
+			return known;
+		}
+	}
+	map_put(&rules->distinct, hash, rank, rule);
+	return rule;
+}
+
+static void forget_rules(struct frame_rules *rules)
+{
+	map_clear(&rules->cache, NULL);
+	map_clear(&rules->distinct, free);
+}
+
 const struct frame_rule *frame_rules_at(struct frame_rules *rules, uint64_t offset)
 {
 	struct frame_rule *rule = map_get(&rules->cache, offset, 0);
@@ -161,8 +215,8 @@ const struct frame_rule *frame_rules_at(struct frame_rules *rules, uint64_t offs
 	if (rule)
 		return rule;
 	if (rules->cache.count >= MAX_CACHED_RULES)
-		map_clear(&rules->cache, free);
-	rule = read_rule(rules, offset);
+		forget_rules(rules);
+	rule = share(rules, read_rule(rules, offset));
 	map_put(&rules->cache, offset, 0, rule);
 	return rule;
 }
@@ -217,7 +271,7 @@ void frame_rules_free(struct frame_rules *rules)
 {
 	if (!rules)
 		return;
-	map_clear(&rules->cache, free);
+	forget_rules(rules);
 	dwarf_cfi_end(rules->eh_frame);
 	dwfl_end(rules->dwfl);
 	dwarf_end(rules->dwarf);

@@ -5,7 +5,6 @@
 #include "common/memory.h"
 
 #include <dwarf.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define FORMAT_BITS 0x0f
@@ -14,6 +13,8 @@ struct eh_frame {
 	const unsigned char *ident;
 	Elf_Data *data;
 	uint64_t address;
+	Dwarf_Off cie;	  /* of the last entry */
+	uint8_t encoding; /* by that CIE */
 };
 
 /* Linkers use no format of variable length here; one sets `overrun`. */
@@ -63,9 +64,14 @@ static uint8_t address_encoding(const struct eh_frame *frames, Dwarf_Off offset)
 	return DW_EH_PE_absptr;
 }
 
-static bool read_range(const struct eh_frame *frames, const Dwarf_FDE *entry, struct symbol *range)
+static bool read_range(struct eh_frame *frames, const Dwarf_FDE *entry, struct symbol *range)
 {
-	uint8_t encoding = address_encoding(frames, entry->CIE_pointer);
+	if (frames->cie != entry->CIE_pointer) {
+		frames->cie = entry->CIE_pointer;
+		frames->encoding = address_encoding(frames, frames->cie);
+	}
+
+	uint8_t encoding = frames->encoding;
 	struct cursor cursor = { (const char *)entry->start, entry->end - entry->start, false };
 	uint64_t here = frames->address + (entry->start - (const uint8_t *)frames->data->d_buf);
 	int base = encoding & ~FORMAT_BITS;
@@ -80,7 +86,10 @@ void symtab_read_eh_frame(struct symtab *symtab, const struct image *image, cons
 	GElf_Shdr header;
 	Elf_Scn *section = image_section(image, ".eh_frame", &header);
 	struct eh_frame frames = { .ident = (const unsigned char *)image->bytes,
-				   .data = elf_rawdata(section, NULL) };
+				   .data = elf_rawdata(section, NULL),
+				   .cie = DW_CIE_ID_64,
+				   .encoding = DW_EH_PE_omit };
+	struct bytes name = { 0 };
 	struct symbol *ranges = NULL;
 	size_t count = 0;
 	Dwarf_CFI_Entry entry;
@@ -102,10 +111,12 @@ void symtab_read_eh_frame(struct symtab *symtab, const struct image *image, cons
 			APPEND(ranges, count) = range;
 	}
 	for (size_t i = 0; i < count; i++) {
-		char *name = xasprintf("%s@%#" PRIx64, file, ranges[i].start);
-
-		symtab_add(symtab, ranges[i], name, strlen(name));
-		free(name);
+		name.size = 0;
+		bytes_add_text(&name, file);
+		bytes_add_text(&name, "@0x");
+		bytes_add_hex(&name, ranges[i].start, 0, ' ');
+		symtab_add(symtab, ranges[i], name.data, name.size);
 	}
+	free(name.data);
 	free(ranges);
 }

@@ -31,24 +31,75 @@ uint64_t symtab_address_of(const struct symtab *symtab, const char *name)
 	return 0;
 }
 
-static int compare_symbols(const void *left, const void *right)
+static bool is_sorted(const struct symtab *symtab)
 {
-	const struct symbol *a = left, *b = right;
-
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	return (a->text > b->text) - (a->text < b->text);
+	for (size_t i = 1; i < symtab->count; i++)
+		if (symtab->symbols[i - 1].start > symtab->symbols[i].start)
+			return false;
+	return true;
 }
 
+struct sort_key {
+	uint64_t start;
+	size_t index;
+};
+
+/* Keys with the same byte keep their order. */
+static void sort_by_byte(const struct sort_key *from, struct sort_key *to, size_t count,
+			 unsigned int shift)
+{
+	size_t places[UINT8_MAX + 2] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		places[(uint8_t)(from[i].start >> shift) + 1]++;
+	for (size_t i = 1; i <= UINT8_MAX; i++)
+		places[i] += places[i - 1];
+	for (size_t i = 0; i < count; i++)
+		to[places[(uint8_t)(from[i].start >> shift)]++] = from[i];
+}
+
+/* Moves each symbol to the place of its key, cycle by cycle. */
+static void permute(struct symbol *symbols, struct sort_key *keys, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct symbol first = symbols[i];
+		size_t at = i;
+
+		for (size_t next; (next = keys[at].index) != i; at = next) {
+			symbols[at] = symbols[next];
+			keys[at].index = at;
+		}
+		symbols[at] = first;
+		keys[at].index = at;
+	}
+}
+
+/* A radix sort, since the addresses of one file differ in three or four bytes. */
 static void sort(struct symtab *symtab)
 {
-	for (size_t i = 1; i < symtab->count; i++) {
-		if (symtab->symbols[i - 1].start > symtab->symbols[i].start) {
-			qsort(symtab->symbols, symtab->count, sizeof(struct symbol),
-			      compare_symbols);
-			return;
-		}
+	if (is_sorted(symtab))
+		return;
+
+	size_t count = symtab->count;
+	struct sort_key *room = xreallocarray(NULL, count, 2 * sizeof(*room));
+	struct sort_key *keys = room, *spare = room + count;
+	uint64_t differing = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		keys[i] = (struct sort_key){ symtab->symbols[i].start, i };
+		differing |= keys[i].start ^ keys[0].start;
 	}
+	for (unsigned int shift = 0; shift < 64; shift += 8) {
+		struct sort_key *sorted = spare;
+
+		if (!(uint8_t)(differing >> shift))
+			continue;
+		sort_by_byte(keys, sorted, count, shift);
+		spare = keys;
+		keys = sorted;
+	}
+	permute(symtab->symbols, keys, count);
+	free(room);
 }
 
 static void drop_aliases(struct symtab *symtab)
