@@ -9,6 +9,7 @@
 
 #include <json.h>
 #include <math.h>
+#include <sys/param.h>
 
 /* stat rounds a share that is less to 0, though the event ran. */
 #define LEAST_COVERAGE 1e-5
@@ -158,7 +159,7 @@ static int add_value(struct saved_counts *counts, struct saved_count *count,
 	count->is_counted = true;
 	count->is_unscaled = is_time || !strcmp(unit, "msec");
 	count->value += is_time ? value / 1e9 : count->is_unscaled ? value * 1e6 : value;
-	count->coverage = fmin(count->coverage, fmax(percent / 100, LEAST_COVERAGE));
+	count->coverage = MIN(count->coverage, MAX(percent / 100, LEAST_COVERAGE));
 	counts->has_kernel |= !is_time && count->name[strlen(count->name) - 1] != 'u';
 	return 0;
 }
@@ -224,7 +225,7 @@ static int add_text(struct saved_counts *counts, const char *text)
 
 		if (!length) {
 			struct json_object *json = json_tokener_parse_ex(
-				tokener, at, (int)fmin((double)(end - at) + 1, INT32_MAX));
+				tokener, at, (int)MIN(end - at + 1, INT32_MAX));
 			enum json_tokener_error error = json_tokener_get_error(tokener);
 
 			length = strnlen(at, json_tokener_get_parse_end(tokener));

@@ -449,13 +449,16 @@ struct annotator naming_new(const struct writer_opts *opts, struct timespec bega
 	struct naming *naming = xcalloc(1, sizeof(*naming));
 	struct recording recording = { .name = "the recording" };
 
-	for (size_t i = 0; i < opts->event_count; i++)
+	for (size_t i = 0; i < opts->event_count; i++) {
 		recording_add_event(&recording,
 				    (struct cursor){ (const char *)events[i].attr,
 						     EVSPEC_ATTR_VIEW_SIZE, false },
 				    (struct cursor){ (const char *)events[i].ids,
 						     events[i].id_count * sizeof(uint64_t),
 						     false });
+		/* Or the reader would work one out. */
+		recording.events[i]->name = xstrdup(events[i].name);
+	}
 	naming->is_stream = opts->is_stream;
 	naming->cache = caches ? cache_open() : NULL;
 	naming->kernel = kernel_names_new(naming->cache);

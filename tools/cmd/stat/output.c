@@ -13,6 +13,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -165,10 +166,19 @@ static void put_count(const struct stat_output *output, const struct stat_tally 
 		put_ratio_alone(output, row);
 }
 
+/* Of the first digit. For log10(), every run of the tool would have to load libm. */
+static int power_of_ten(double size)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.14e", size);
+	return (int)strtol(strchr(text, 'e') + 1, NULL, 10);
+}
+
 /* As many as show `digits` digits of the value, and at least `least`. */
 static int decimals_showing(double value, int least, int digits)
 {
-	int power = value && isfinite(value) ? (int)floor(log10(fabs(value))) : 0;
+	int power = value && isfinite(value) ? power_of_ten(fabs(value)) : 0;
 	int decimals = digits - 1 - power < MAX_DECIMALS ? digits - 1 - power : MAX_DECIMALS;
 
 	return decimals < least ? least : decimals;
