@@ -31,12 +31,62 @@ static void print_usage(FILE *out)
 	fputs("\n'evsel-tool COMMAND --help' lists a command's options.\n", out);
 }
 
-static int refuse_probe(void)
+/* The commands of perf's that we lack. */
+static const struct lacking {
+	const char *name;
+	const char *nearest; /* what we have instead */
+	const char *example;
+} lacking[] = {
+	{ "archive", "a recording keeps its names, so copy that file alone",
+	  "evsel-tool report -i perf.data" },
+	{ "bench", "time a program of your own", "evsel-tool stat -r 5 COMMAND" },
+	{ "buildid-cache", "record fills ~/.debug itself, and other copies can be named",
+	  "evsel-tool report --symfs DIR" },
+	{ "buildid-list", "list the files that have samples", "evsel-tool report -s dso" },
+	{ "c2c", "sample data addresses, with a memory event if the CPU has one",
+	  "evsel-tool record -d -W COMMAND && evsel-tool script -F +addr" },
+	{ "check", "no feature is optional in a build; see what this machine has",
+	  "evsel-tool list" },
+	{ "config", "every setting is an option", "evsel-tool record --help" },
+	{ "daemon", "one recording can go on for good, in a series of files",
+	  "evsel-tool record --switch-output=60s --switch-max-files 10 COMMAND" },
+	{ "data", "export the samples as JSON", "evsel-tool script --json" },
+	{ "evlist", "the header names a recording's events", "evsel-tool report --header-only" },
+	{ "ftrace", "trace a kernel function with a probe",
+	  "evsel-tool record -g -e kprobe:FUNCTION COMMAND && evsel-tool script" },
+	{ "inject", "build ids and the names of JIT code need no second step",
+	  "evsel-tool record COMMAND && evsel-tool report" },
+	{ "iostat", "stat takes the events of uncore_iio PMUs; any machine can count disk requests",
+	  "evsel-tool stat -e block:block_rq_issue COMMAND" },
+	{ "kallsyms", "list the kernel's functions by name", "evsel-tool list 'kprobe:FUNCTION*'" },
+	{ "kmem", "sample the kernel's allocations",
+	  "evsel-tool record -g -e kmem:kmalloc COMMAND && evsel-tool report" },
+	{ "kvm", "count the tracepoints of a guest's process",
+	  "evsel-tool stat -e 'kvm:*' -p PID" },
+	{ "kwork", "trace interrupts and work queues",
+	  "evsel-tool record -e 'irq:*,workqueue:*' COMMAND && evsel-tool script" },
+	{ "lock", "sample the waits for the kernel's locks",
+	  "evsel-tool record -g -e lock:contention_begin COMMAND && evsel-tool report" },
+	{ "mem", "sample data addresses, with a memory event if the CPU has one",
+	  "evsel-tool record -d -W COMMAND && evsel-tool script -F +addr" },
+	{ "probe",
+	  "a function or a marker is an event as it stands: write -e 'kprobe:FUNCTION(ARGS)', "
+	  "-e 'uprobe:PATH:FUNCTION(ARGS)' or -e usdt:PATH:PROVIDER:NAME; see evspec-probes(7)",
+	  "evsel-tool list 'uprobe:PATH:*'" },
+	{ "sched", "see where a program waits, and for how long",
+	  "evsel-tool record --off-cpu COMMAND && evsel-tool report" },
+	{ "test", "see whether this machine counts", "evsel-tool stat COMMAND" },
+	{ "timechart", "list the scheduler's switches by time",
+	  "evsel-tool record -e sched:sched_switch COMMAND && evsel-tool script" },
+	{ "trace", "trace system calls, all as here or some as syscalls:sys_enter_openat",
+	  "evsel-tool record -e 'raw_syscalls:*' COMMAND && evsel-tool script" },
+};
+
+static int refuse_lacking(const struct lacking *command)
 {
-	fail_usage("there is no command 'probe': a function or a marker is an event as it stands");
-	hint("write -e 'kprobe:FUNCTION(ARGS)', -e 'uprobe:PATH:FUNCTION(ARGS)' or -e "
-	     "usdt:PATH:PROVIDER:NAME; list them with \"evsel-tool list 'uprobe:PATH:*'\", and see "
-	     "evspec-probes(7)");
+	fail_usage("evsel-tool does not have perf's command '%s'", command->name);
+	hint("%s", command->nearest);
+	hint("try: %s", command->example);
 	return EXIT_USAGE;
 }
 
@@ -47,8 +97,9 @@ static int run_command(int argc, char **argv)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(argv[0], commands[i].name))
 			return commands[i].run(argc, argv);
-	if (!strcmp(argv[0], "probe"))
-		return refuse_probe();
+	for (size_t i = 0; i < ARRAY_SIZE(lacking); i++)
+		if (!strcmp(argv[0], lacking[i].name))
+			return refuse_lacking(&lacking[i]);
 
 	evspec_diag_new(&diag, EVSPEC_E_UNKNOWN_VALUE, NULL, (struct evspec_span){ 0 },
 			"no command named '%s'", argv[0]);
