@@ -11,6 +11,12 @@
 
 int verbosity;
 static _Thread_local bool is_muted;
+static FILE *diversion;
+
+void messages_divert(FILE *stream)
+{
+	diversion = stream;
+}
 
 bool messages_mute(bool mutes)
 {
@@ -40,9 +46,9 @@ static void say(const char *label, const char *colour, const char *format, va_li
 	char *text = printable(allocated(vasprintf(&raw, format, args) < 0 ? NULL : raw));
 
 	if (wants_colour(stderr))
-		fprintf(stderr, "\033[1;%sm%s:\033[0m %s\n", colour, label, text);
+		fprintf(diversion ?: stderr, "\033[1;%sm%s:\033[0m %s\n", colour, label, text);
 	else
-		fprintf(stderr, "%s: %s\n", label, text);
+		fprintf(diversion ?: stderr, "%s: %s\n", label, text);
 	free(text);
 	free(raw);
 }
@@ -136,7 +142,7 @@ void show_diag(const struct evspec_diag *diag)
 	char *text = xcalloc(size, 1);
 
 	evspec_diag_format(diag, flags, text, size);
-	fputs(text, stderr);
+	fputs(text, diversion ?: stderr);
 	free(text);
 	advise(diag);
 }

@@ -21,6 +21,8 @@ void note(const char *format, ...) EVSPEC_PRINTF(1, 2);
 
 /* Drops the calling thread's messages of the kinds above, or ends that. Returns how it was. */
 bool messages_mute(bool mutes);
+/* Sends all messages to `stream`, or with NULL to standard error again. */
+void messages_divert(FILE *stream);
 
 void show_diag(const struct evspec_diag *diag);
 /* EXIT_USAGE if the user's text is at fault, else EXIT_FAILURE. */

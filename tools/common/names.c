@@ -41,3 +41,10 @@ const struct name *name_of(struct map *names, const char *text)
 	map_put(names, hash, collisions, name);
 	return name;
 }
+
+void name_show_as(const struct name *name, const struct name *other)
+{
+	((struct name *)name)->shown = other->shown;
+	((struct name *)name)->shown_length = other->shown_length;
+	((struct name *)other)->stands_for = name;
+}

@@ -1,5 +1,6 @@
 /* options.c: the options that script and report share, and their defaults. */
 #include "common/message.h"
+#include "common/terminal.h"
 #include "profile/replay.h"
 
 #include <errno.h>
@@ -22,6 +23,9 @@ enum {
 	OPTION_NO_INLINE,
 	OPTION_DEMANGLE,
 	OPTION_NO_DEMANGLE,
+	OPTION_SHORT_NAMES,
+	OPTION_FULL_NAMES,
+	OPTION_NO_PAGER,
 };
 
 static const struct option_row input_rows[] = {
@@ -37,11 +41,14 @@ static const struct option_row symbol_rows[] = {
 	{ OPTION_NO_INLINE, "no-inline", NULL, "leave them out" },
 	{ OPTION_DEMANGLE, "demangle", NULL, "demangle C++ and Rust names (default)" },
 	{ OPTION_NO_DEMANGLE, "no-demangle", NULL, "leave them as they are" },
+	{ OPTION_SHORT_NAMES, "short-names", NULL, "leave out their template arguments" },
+	{ OPTION_FULL_NAMES, "full-names", NULL, "show those and parameters, and cut no row" },
 	{ OPTION_SYMFS, "symfs", "DIR", "look for the recorded files under DIR" },
 	{ OPTION_KALLSYMS, "kallsyms", "FILE", "the recorded kernel's /proc/kallsyms" },
 	{ 'k', "vmlinux", "FILE", "the recorded kernel's image" },
 	{ OPTION_DEBUGINFOD, "debuginfod", "[URLS]", "fetch missing symbols by build id" },
 	{ 'f', "force", NULL, "accepted for perf's sake; any readable file is read" },
+	{ OPTION_NO_PAGER, "no-pager", NULL, "write straight to the terminal" },
 	{ 'q', "quiet", NULL, "show no notes and no progress" },
 	{ 0 },
 };
@@ -99,6 +106,13 @@ static int take_option(void *state, int key, const char *argument)
 	case OPTION_NO_DEMANGLE:
 		replay->settings.demangle = key == OPTION_DEMANGLE;
 		break;
+	case OPTION_SHORT_NAMES:
+	case OPTION_FULL_NAMES:
+		replay->settings.name_style = key == OPTION_SHORT_NAMES ? NAMES_SHORT : NAMES_FULL;
+		break;
+	case OPTION_NO_PAGER:
+		replay->no_pager = true;
+		break;
 	case OPTION_SYMFS:
 		return take_path(&replay->settings.symfs, "--symfs", argument);
 	case OPTION_KALLSYMS:
@@ -143,4 +157,15 @@ bool replay_parse(struct replay *replay, struct option_table own, int argc, char
 	*status = fail_usage("evsel-tool %s takes only options, not '%s'", argv[0], argv[optind]);
 	hint("-i names the recording");
 	return false;
+}
+
+size_t replay_use_terminal(struct replay *replay)
+{
+	size_t width = terminal_width();
+
+	if (!replay->no_pager)
+		pager_prepare();
+	if (width && replay->settings.name_style == NAMES_USUAL)
+		replay->settings.name_style = NAMES_SHORT;
+	return replay->settings.name_style == NAMES_FULL ? 0 : width;
 }

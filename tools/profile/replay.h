@@ -24,7 +24,7 @@ struct replay {
 	struct symbol_settings settings;
 	struct sample_selection selection;
 	enum { INLINES_UNSAID, INLINES_ON, INLINES_OFF } inline_option;
-	bool header, header_only;
+	bool header, header_only, no_pager;
 	/* Once it is open: */
 	struct reader *reader;
 	const struct recording *recording;
@@ -46,6 +46,10 @@ void replay_release(struct replay *replay);
  * options_parse() does. */
 bool replay_parse(struct replay *replay, struct option_table own, int argc, char **argv,
 		  int *status);
+
+/* For output that people read. On a terminal it makes names short and calls pager_prepare(), as far
+ * as the options allow. Returns the columns that rows should be cut to, or 0. */
+size_t replay_use_terminal(struct replay *replay);
 
 /* These return the exit status. `inlines` is the default of --inline. */
 int replay_open(struct replay *replay, bool inlines);

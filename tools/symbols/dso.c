@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "symbols/demangle.h"
+#include "symbols/short_names.h"
 
 #include <stdlib.h>
 
@@ -101,9 +102,17 @@ struct symbol *dso_symbol_at(const struct dso *dso, uint64_t place, bool is_retu
 
 const struct name *dsos_symbol_name(struct dsos *dsos, const char *symbol)
 {
-	char *demangled = dsos->settings->demangle ? demangle(symbol) : NULL;
+	enum name_style style = dsos->settings->name_style;
+	char *demangled = NULL;
+
+	if (dsos->settings->demangle)
+		demangled =
+			style == NAMES_FULL ? demangle_with_parameters(symbol) : demangle(symbol);
+
 	const struct name *name = name_of(dsos->names, demangled ? demangled : symbol);
 
+	if (demangled && style == NAMES_SHORT)
+		name_shorten(dsos->names, name);
 	free(demangled);
 	return name;
 }

@@ -5,12 +5,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* How much of a C++ or Rust name is shown. The usual has template arguments, but no parameters. */
+enum name_style { NAMES_USUAL, NAMES_SHORT, NAMES_FULL };
+
 struct symbol_settings {
 	const char *symfs;    /* goes in front of recorded paths; "" for none */
 	const char *kallsyms; /* or NULL, as is the next */
 	const char *vmlinux;
 	bool debuginfod;
 	bool demangle;
+	enum name_style name_style;
 	bool inlines;
 	size_t max_stack;
 };

@@ -1,0 +1,23 @@
+/* options.h: the command line of evsel-tool report. */
+#ifndef TOOL_CMD_REPORT_OPTIONS_H
+#define TOOL_CMD_REPORT_OPTIONS_H
+
+#include "profile/replay.h"
+#include "profile/views/views.h"
+
+enum view { VIEW_TABLE, VIEW_FOLDED, VIEW_FLAMEGRAPH, VIEW_PPROF };
+
+struct report {
+	struct replay replay;
+	enum view view;
+	const char *output; /* "-" for standard output */
+	const char *event;
+	const char *table_option; /* the last that only the table has a use for */
+	struct table_settings table;
+	struct profile profile;
+};
+
+/* Returns as options_parse() does. */
+bool report_parse(struct report *report, int argc, char **argv, int *status);
+
+#endif
