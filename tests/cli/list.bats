@@ -80,6 +80,18 @@ on() {
 	run -1 grep -r c0ffee board
 }
 
+@test "the snapshots of each release resolve as they did" {
+	local events=cpu/mem-loads,ldlat=30/,uncore_imc/cas_count_read/,power/energy-pkg/,sched:sched_switch
+	for archive in "$ROOT"/tests/data/snapshots/*.tar.gz; do
+		tar -xz <"$archive"
+		"$TOOL" explain -q --json --tables '' --sysroot "$(basename "$archive" .tar.gz)" -e $events |
+			jq -r '.events[] | [.pmu, .attr.type, .attr.config, .attr.config1, .cpus, .scale + 0, .unit] | @csv' |
+			diff - "${archive%.tar.gz}.csv"
+	done
+	run -0 "$TOOL" explain --json --tables '' --sysroot 0.2 --metric 'x=#num_cores+#system_tsc_freq' --counts - <<<'{}'
+	assert_equal "$(jq '.metrics[0].value + 0' <<<"$output")" 3200000004
+}
+
 @test "snapshot never writes among other files" {
 	mkdir full
 	echo mine >full/file
