@@ -3,8 +3,6 @@
  *	cc -O0 -g -o workload workload.c
  *	evsel-tool record -g ./workload
  *	evsel-tool report --flamegraph workload.svg
- *
- * Unoptimized, each function keeps the frame pointer that `record -g` follows.
  */
 #include <stdint.h>
 #include <stdio.h>

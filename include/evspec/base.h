@@ -24,7 +24,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define EVSPEC_VERSION "0.1.0"
+#define EVSPEC_VERSION "0.2.0"
 
 #ifdef __cplusplus
 #define EVSPEC_BEGIN_DECLS extern "C" {
