@@ -1,56 +1,28 @@
 #!/usr/bin/env bats
 # The manual agrees with the product.
+# shellcheck disable=SC2154 # check_examples sets $examples
 
 load ../support/common
+load ../support/manual
 
 DOCS=$ROOT/Documentation
 
-# Runs $command, and compares its output with $expected, in which a line "..." stands for any lines.
-check_example() {
-	[ -n "$command" ] || return 0
-	[ "$([[ $command = sudo* ]] && echo root || echo anyone)" = "$1" ] || return 0
-	local got
-	got=$(bash -c "${command#sudo }" 2>&1 </dev/null || :)
-	# shellcheck disable=SC2053 # it is a pattern
-	[[ $got$'\n' == $expected || -z $got$expected ]] || {
-		printf '$ %s\n%s\n' "$command" "$got" >&2
-		return 1
-	}
-	examples=$((examples + 1))
-}
-
-# check_examples anyone|root: those without sudo, or those with it. It counts them in $examples.
-check_examples() {
-	local line command='' expected=''
-	examples=0
+setup() {
+	common_setup
 	ln -s "$MACHINES/icelake-server" server
 	ln -s "$MACHINES/alderlake" laptop
-	cp "$DOCS"/examples/*.bpf.c .
+	cp "$DOCS"/examples/* .
 	PATH=$BUILD:$PATH
-	# shellcheck disable=SC2016 # the backquotes are Markdown's
-	sed -n '/^```console$/,/^```$/p' "$ROOT/README.md" "$DOCS"/*.md >examples
-	while IFS= read -r line; do
-		case $line in
-		'$ '* | '```'*)
-			check_example "$1"
-			command='' expected=''
-			[[ $line != '$ '* ]] || command=${line#'$ '}
-			;;
-		'> '*) command+=$'\n'${line#'> '} ;;
-		...) expected+='*' ;;
-		*) expected+=${line//[^[:alnum:] ]/\\&}$'\n' ;;
-		esac
-	done <examples
 }
 
 @test "every console example prints what the manual shows" {
-	check_examples anyone
+	check_examples anyone "$ROOT/README.md" "$DOCS"/*.md
 	[ "$examples" -ge 6 ]
 }
 
 @test "every console example with sudo prints what the manual shows" {
 	need_root
-	check_examples root
+	check_examples root "$ROOT/README.md" "$DOCS"/*.md
 	[ "$examples" -ge 2 ]
 }
 
