@@ -249,10 +249,12 @@ record_and_linger() {
 	saved=$(<$limit)
 
 	echo 250 >$limit
+	unwound=$("$TOOL" record -g -e cpu-clock true 2>&1)
 	run "$TOOL" record -e cpu-clock/period=200000/,task-clock "$PROGRAMS/vdso_loop"
 	echo "$saved" >$limit
 	assert_equal "$status" 0
 	assert_has "$output" "sampling at 250 Hz"
+	assert_has "$unwound" "sampling at 250 Hz, the limit in"
 	assert_has "$output" "throttled"
 	assert_has "$("$TOOL" report -q)" "# Incomplete recording: the kernel throttled"
 }

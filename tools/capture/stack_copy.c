@@ -69,11 +69,14 @@ static uint64_t default_frequency(const struct plan *plan, size_t index)
 void note_unwinding_rate(const struct plan *plan)
 {
 	for (size_t i = 0; i < evspec_list_count(plan->list); i++) {
-		if (is_unwound(plan, i) && rate_of(plan, i).is_default &&
-		    default_frequency(plan, i) < USUAL_FREQUENCY - 1) {
-			note("sampling at %" PRIu64
-			     " Hz, so that no stack is lost; -F sets another rate",
-			     default_frequency(plan, i));
+		struct evspec_rate rate = rate_of(plan, i);
+		uint64_t frequency = default_frequency(plan, i);
+
+		if (is_unwound(plan, i) && rate.is_default && frequency < USUAL_FREQUENCY - 1) {
+			note("sampling at %" PRIu64 " Hz, %s", frequency,
+			     frequency == rate.value
+				     ? "the limit in kernel.perf_event_max_sample_rate"
+				     : "so that no stack is lost; -F sets another rate");
 			return;
 		}
 	}
