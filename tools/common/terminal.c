@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #define USUAL_WIDTH 80
-#define ELLIPSIS    "\u2026"
 /* Where there is no less, the output just goes by. */
 #define USUAL_PAGER "command -v less >/dev/null && exec less; exec cat"
 
@@ -44,24 +43,52 @@ size_t terminal_width(void)
 	return columns > 0 ? columns : USUAL_WIDTH;
 }
 
-void line_cut(struct bytes *line, size_t columns)
+/* The bytes of the longest start of `text` that fits into `columns`. */
+static size_t fitting_length(const char *text, size_t columns)
 {
-	const char *text = bytes_text(line);
 	size_t end = 0;
 
-	if (!columns || line->size <= columns || evspec_text_width(text, line->size) <= columns)
-		return;
-	for (size_t used = 0;;) {
-		size_t length = evspec_utf8_length(text + end) ?: 1;
-
+	for (size_t used = 0, length; text[end]; end += length) {
+		length = evspec_utf8_length(text + end) ?: 1;
 		used += evspec_text_width(text + end, length);
-		if (used >= columns)
+		if (used > columns)
 			break;
-		end += length;
 	}
-	line->size = end;
+	return end;
+}
+
+static void cut_after(struct bytes *line, size_t columns, size_t head_columns)
+{
+	char *text = bytes_text(line);
+	size_t width = columns && line->size > columns ? evspec_text_width(text, line->size) : 0;
+
+	if (width <= columns)
+		return;
+
+	size_t tail_columns = columns - head_columns - 1;
+	size_t tail = fitting_length(text, width - tail_columns);
+
+	/* The cut fell within a wide character. */
+	if (evspec_text_width(text + tail, SIZE_MAX) > tail_columns)
+		tail += evspec_utf8_length(text + tail) ?: 1;
+
+	char *rest = xstrdup(text + tail);
+
+	line->size = fitting_length(text, head_columns);
 	bytes_add_text(line, ELLIPSIS);
+	bytes_add_text(line, rest);
 	bytes_text(line);
+	free(rest);
+}
+
+void line_cut(struct bytes *line, size_t columns)
+{
+	cut_after(line, columns, columns - 1);
+}
+
+void name_cut(struct bytes *name, size_t columns)
+{
+	cut_after(name, columns, columns * 2 / 5);
 }
 
 static void show_held(int fd)

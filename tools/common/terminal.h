@@ -4,11 +4,15 @@
 
 #include "common/bytes.h"
 
+#define ELLIPSIS "\u2026"
+
 /* Its columns now, also while a pager runs; 0 if standard output is no terminal. */
 size_t terminal_width(void);
 /* Cuts a line of printable text to `columns`, the last of which is then an ellipsis. 0 is no limit.
  */
 void line_cut(struct bytes *line, size_t columns);
+/* The same for a name, which loses its middle, since its end says the most. */
+void name_cut(struct bytes *name, size_t columns);
 
 /* If output will be paged, holds messages back from now on, since the pager would cover them. */
 void pager_prepare(void);

@@ -1,0 +1,209 @@
+/* branches.c: merge the stacks that pass through a row into a tree of its callers or callees. */
+#include "profile/branches.h"
+
+#include "common/memory.h"
+
+#include <stdlib.h>
+
+/* A frame of a row, and the samples that the row's tree takes from there. */
+struct start {
+	const struct node *node;
+	struct tally tally;
+};
+
+struct starts {
+	struct start *items;
+	size_t count;
+	size_t innermost; /* during the walk: 1 + the index of the last that is on the stack, or 0
+			   */
+};
+
+struct branches {
+	const struct branch_settings *settings;
+	struct starts *starts; /* by the row's index */
+	size_t row_count;
+	struct rows details;
+	struct branch root;
+	struct map children; /* by parent and frame */
+};
+
+static void add_start(const struct branch_settings *settings, struct starts *starts,
+		      const struct node *node)
+{
+	bool is_inwards = settings->kind == BRANCH_CALLEES;
+	struct start start = { node,
+			       settings->only_self && !is_inwards ? node->self : node->total };
+
+	if (starts->innermost && is_inwards)
+		return;
+	/* Under recursion, a sample moves on to the inner frame. */
+	if (starts->innermost && !settings->only_self) {
+		struct tally *outer = &starts->items[starts->innermost - 1].tally;
+
+		outer->samples -= node->total.samples;
+		outer->weight -= node->total.weight;
+	}
+	APPEND(starts->items, starts->count) = start;
+	starts->innermost = starts->count;
+}
+
+struct branches *branches_new(struct rows *rows, const struct call_tree *tree,
+			      const struct branch_settings *settings)
+{
+	struct branches *branches = xcalloc(1, sizeof(*branches));
+	struct step {
+		struct starts *starts;
+		size_t innermost_before;
+	} *path = NULL;
+	size_t depth = 0, deepest = 0;
+
+	branches->settings = settings;
+	branches->details.order = &settings->detail;
+	branches->row_count = rows->count;
+	branches->starts = xcalloc(rows->count, sizeof(struct starts));
+	for (const struct node *node = &tree->root; node; node = node_next(node)) {
+		if (node->depth <= THREAD_DEPTH)
+			continue;
+		for (; depth >= node->depth - THREAD_DEPTH; depth--)
+			path[depth - 1].starts->innermost = path[depth - 1].innermost_before;
+
+		struct starts *starts = &branches->starts[rows_find(rows, node)->index];
+
+		if (depth == deepest)
+			APPEND(path, deepest) = (struct step){ 0 };
+		path[depth++] = (struct step){ starts, starts->innermost };
+		add_start(settings, starts, node);
+	}
+	free(path);
+	return branches;
+}
+
+static struct branch *child_by_key(struct branches *branches, struct branch *parent, uint64_t key,
+				   const struct node *node)
+{
+	struct branch *child = map_get(&branches->children, (uintptr_t)parent, key);
+
+	if (!child) {
+		child = xcalloc(1, sizeof(*child));
+		child->node = node;
+		APPEND(parent->children, parent->child_count) = child;
+		map_put(&branches->children, (uintptr_t)parent, key, child);
+	}
+	return child;
+}
+
+/* A NULL node stands for all that are too far away. Returns the parent for a hidden frame. */
+static struct branch *child_for(struct branches *branches, struct branch *parent,
+				const struct node *node)
+{
+	if (!node)
+		return child_by_key(branches, parent, UINT64_MAX, NULL);
+	if (branches->settings->hides_unnamed && !node->frame.symbol)
+		return parent;
+
+	const void *key = branches->settings->detail.count ? rows_find(&branches->details, node)
+							   : key_by_function(&node->frame);
+
+	/* The lowest bit of an address is free for the mode. */
+	return child_by_key(branches, parent, (uintptr_t)key | node->frame.kernel, node);
+}
+
+static void add_callers(struct branches *branches, const struct start *start)
+{
+	const struct node *path[BRANCH_DEPTH_MAX + 1], *node = start->node;
+	bool is_outwards = branches->settings->kind == BRANCH_CALLERS;
+	struct branch *branch = &branches->root;
+	size_t length = 0;
+
+	for (; node->depth > THREAD_DEPTH && length < BRANCH_DEPTH_MAX; node = node->parent)
+		path[length++] = node;
+	if (node->depth > THREAD_DEPTH)
+		path[length++] = NULL;
+	for (size_t i = 0; i < length; i++)
+		branch = child_for(branches, branch, path[is_outwards ? i : length - 1 - i]);
+	tally_add(&branch->ending, start->tally);
+}
+
+static void add_callees(struct branches *branches, struct branch *parent, const struct node *node,
+			size_t depth)
+{
+	if (depth == BRANCH_DEPTH_MAX) {
+		tally_add(&child_for(branches, parent, NULL)->ending, node->total);
+		return;
+	}
+
+	struct branch *branch = child_for(branches, parent, node);
+
+	tally_add(&branch->ending, node->self);
+	for (const struct node *child = node->first_child; child; child = child->next_sibling)
+		add_callees(branches, branch, child, depth + 1);
+}
+
+static const char *name_of_branch(const struct branch *branch)
+{
+	return branch->node && branch->node->frame.symbol ? branch->node->frame.symbol->name->text
+							  : "";
+}
+
+static int compare_branches(const void *left, const void *right)
+{
+	const struct branch *a = *(struct branch *const *)left, *b = *(struct branch *const *)right;
+
+	if (a->total.weight != b->total.weight)
+		return a->total.weight > b->total.weight ? -1 : 1;
+	return strcmp(name_of_branch(a), name_of_branch(b));
+}
+
+static void finish_branch(struct branch *branch)
+{
+	branch->total = branch->ending;
+	for (size_t i = 0; i < branch->child_count; i++) {
+		finish_branch(branch->children[i]);
+		tally_add(&branch->total, branch->children[i]->total);
+	}
+	if (branch->child_count > 1)
+		qsort(branch->children, branch->child_count, sizeof(struct branch *),
+		      compare_branches);
+}
+
+static void free_branch(void *branch)
+{
+	free(((struct branch *)branch)->children);
+	free(branch);
+}
+
+static void clear_root(struct branches *branches)
+{
+	map_clear(&branches->children, free_branch);
+	free(branches->root.children);
+	branches->root = (struct branch){ 0 };
+}
+
+const struct branch *branches_of(struct branches *branches, const struct row *row)
+{
+	const struct starts *starts = &branches->starts[row->index];
+
+	clear_root(branches);
+	for (size_t i = 0; i < starts->count; i++) {
+		if (!starts->items[i].tally.samples)
+			continue;
+		if (branches->settings->kind == BRANCH_CALLEES)
+			add_callees(branches, &branches->root, starts->items[i].node, 0);
+		else
+			add_callers(branches, &starts->items[i]);
+	}
+	finish_branch(&branches->root);
+	return &branches->root;
+}
+
+void branches_free(struct branches *branches)
+{
+	if (!branches)
+		return;
+	clear_root(branches);
+	for (size_t i = 0; i < branches->row_count; i++)
+		free(branches->starts[i].items);
+	free(branches->starts);
+	rows_release(&branches->details);
+	free(branches);
+}
