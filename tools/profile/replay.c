@@ -103,30 +103,81 @@ static int take_sample(void *state, const struct sample *sample)
 	return 0;
 }
 
+static struct sample place_of(const struct recorded_event *event,
+			      const struct evspec_record *record)
+{
+	const struct evspec_sample_id *id = &record->sample_id;
+	uint64_t fields = event->attr.sample_id_all ? event->attr.sample_type : 0;
+	bool has_task = fields & PERF_SAMPLE_TID;
+
+	return (struct sample){ event,
+				{ .fields = fields | (record->tid != -1 ? PERF_SAMPLE_TID : 0),
+				  .misc = record->misc,
+				  .pid = has_task ? id->pid : record->pid,
+				  .tid = has_task ? id->tid : record->tid,
+				  .cpu = id->cpu,
+				  .time = id->time } };
+}
+
+static const struct thread *subject_of(struct tasks *tasks, const struct replayed_record *record)
+{
+	int32_t task[2] = { record->decoded->pid, record->decoded->tid };
+	struct cursor body = record->body;
+
+	if (record->decoded->type == PERF_RECORD_NAMESPACES)
+		cursor_copy(&body, task, sizeof(task));
+	if (task[1] > 0)
+		return tasks_thread(tasks, task[0], task[1]);
+	return tasks_thread(tasks, record->place.data.pid, record->place.data.tid);
+}
+
+/* What was lost may be any task's, and a fork is its parent's too. */
+static bool is_of_selected_task(struct replay *replay, const struct evspec_record *record,
+				const struct thread *thread)
+{
+	const struct sample_selection *selection = &replay->selection;
+
+	return record->type == PERF_RECORD_LOST ||
+	       sample_selection_has_task(selection, thread->comm, thread->process->pid,
+					 thread->tid) ||
+	       (record->type == PERF_RECORD_FORK &&
+		sample_selection_has_task(selection, thread->comm, record->other_pid,
+					  record->other_tid));
+}
+
+static void show_record(struct replay *replay, const struct recorded_event *event,
+			const struct evspec_record *record)
+{
+	struct replayed_record shown = { .decoded = record };
+
+	if (event) {
+		shown.body = reader_record_body(replay->reader);
+		shown.place = place_of(event, record);
+		shown.thread = subject_of(&replay->system.tasks, &shown);
+		if (!sample_selection_spans(&replay->selection, &shown.place) ||
+		    !is_of_selected_task(replay, record, shown.thread))
+			return;
+	}
+	update_origin(replay);
+	replay->handlers->record(replay->handlers->state, &shown);
+}
+
 static void take_record(void *state, const struct recorded_event *event,
 			const struct evspec_record *record)
 {
 	struct replay *replay = state;
+	bool has_bit = !event || (record->type && record->type < 64);
 
-	if (record->type == PERF_RECORD_LOST && replay->handlers->lost) {
-		const struct evspec_sample_id *id = &record->sample_id;
-		struct sample place = { event,
-					{ .misc = record->misc,
-					  .pid = id->pid,
-					  .tid = id->tid,
-					  .cpu = id->cpu,
-					  .time = id->time } };
-
-		replay->handlers->lost(replay->handlers->state, &place,
-				       tasks_thread(&replay->system.tasks, id->pid, id->tid),
-				       record->lost);
-	}
 	system_update(&replay->system, record);
+	if (has_bit && replay->handlers->record_types & RECORD_BIT(record->type))
+		show_record(replay, event, record);
 }
 
 void replay_start(struct replay *replay, const struct replay_handlers *handlers)
 {
 	replay->handlers = handlers;
+	if (handlers->record_types & RECORD_BIT(PERFDATA_RECORD_FINISHED_ROUND))
+		reader_hand_over_rounds(replay->reader);
 	reader_start(replay->reader, (struct reader_handlers){ take_sample, take_record, replay });
 }
 

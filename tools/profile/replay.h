@@ -6,6 +6,17 @@
 #include "perfdata/read/reader.h"
 #include "profile/select.h"
 
+/* A record that is no sample, after it has taken effect. */
+struct replayed_record {
+	const struct evspec_record *decoded;
+	struct cursor body;	     /* what follows its header */
+	struct sample place;	     /* what ran where; the end of a round has no event */
+	const struct thread *thread; /* the task that it is about, or else the one that ran */
+};
+
+/* The kernel's types are small numbers. The end of a round takes the bit that none has. */
+#define RECORD_BIT(type) (UINT64_C(1) << ((type) == PERFDATA_RECORD_FINISHED_ROUND ? 0 : (type)))
+
 /* They return 0, or -1 to stop after showing an error. Only `sample` must be there. */
 struct replay_handlers {
 	/* Before an event's first sample. */
@@ -13,8 +24,9 @@ struct replay_handlers {
 	int (*sample)(void *state, const struct sample *sample, const struct thread *thread);
 	/* For a sample within the selected time and CPUs that other options leave out. */
 	void (*unselected)(void *state, const struct sample *sample);
-	void (*lost)(void *state, const struct sample *id, const struct thread *thread,
-		     uint64_t count);
+	/* For the selected records whose RECORD_BIT() is in `record_types`. */
+	void (*record)(void *state, const struct replayed_record *record);
+	uint64_t record_types;
 	void *state;
 };
 

@@ -186,12 +186,18 @@ static bool lists(const struct word_list *list, const struct name *name)
 	return false;
 }
 
+bool sample_selection_has_task(const struct sample_selection *selection, const struct name *comm,
+			       int32_t pid, int32_t tid)
+{
+	return (!selection->comms.count || lists(&selection->comms, comm)) &&
+	       (!selection->pids.count || map_get(&selection->pids, pid, 0)) &&
+	       (!selection->tids.count || map_get(&selection->tids, tid, 0));
+}
+
 bool sample_selection_matches(const struct sample_selection *selection, struct frames *frames,
 			      const struct thread *thread, const struct sample *sample)
 {
-	if ((selection->comms.count && !lists(&selection->comms, thread->comm)) ||
-	    (selection->pids.count && !map_get(&selection->pids, sample->data.pid, 0)) ||
-	    (selection->tids.count && !map_get(&selection->tids, sample->data.tid, 0)))
+	if (!sample_selection_has_task(selection, thread->comm, sample->data.pid, sample->data.tid))
 		return false;
 	if (!selection->dsos.count && !selection->symbols.count)
 		return true;

@@ -35,6 +35,8 @@ int sample_selection_check(const struct sample_selection *selection,
 
 /* By time and CPU, which narrow the recording itself. */
 bool sample_selection_spans(const struct sample_selection *selection, const struct sample *sample);
+bool sample_selection_has_task(const struct sample_selection *selection, const struct name *comm,
+			       int32_t pid, int32_t tid);
 /* By thread, file and function. */
 bool sample_selection_matches(const struct sample_selection *selection, struct frames *frames,
 			      const struct thread *thread, const struct sample *sample);

@@ -192,6 +192,42 @@ struct frame frames_of_kernel(struct frames *frames, uint64_t address)
 	return *find(frames, IN_KERNEL, address);
 }
 
+struct frame frames_of_data(struct frames *frames, const struct thread *thread,
+			    const struct evspec_sample *sample)
+{
+	struct frame frame = frames_of_addr(frames, thread, sample);
+	const struct mapping *file = space_find_data(frames->space, sample->addr);
+
+	if (file && sample->addr >= file->end) {
+		struct frame variable = { .ip = sample->addr,
+					  .place = sample->addr - file->start + file->place,
+					  .dso = file->dso };
+
+		name_frame(frames->system, &variable, false);
+		if (variable.symbol)
+			return variable;
+	}
+	return frame;
+}
+
+struct frame frames_of_branch(struct frames *frames, const struct thread *thread, uint64_t address)
+{
+	struct system *system = frames->system;
+
+	frames->space = &thread->process->space;
+
+	const struct frame *frame = find(frames, IN_USER, address);
+
+	if (!frame->dso && system_may_be_kernel(system, address))
+		frame = find(frames, IN_KERNEL, address);
+	return *frame;
+}
+
+const struct name *frames_cgroup(const struct frames *frames, const struct evspec_sample *sample)
+{
+	return map_get(&frames->system->cgroups, sample->cgroup, 0);
+}
+
 /* Returns false when the stack is as deep as it may get. */
 static bool push(struct frames *frames, const struct frame *frame)
 {

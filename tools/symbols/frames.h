@@ -25,7 +25,14 @@ struct frame frames_of_ip(struct frames *frames, const struct thread *thread,
 /* What its data address points at. */
 struct frame frames_of_addr(struct frames *frames, const struct thread *thread,
 			    const struct evspec_sample *sample);
+/* The same, and it also names the variables of a .bss, which lie in anonymous memory. */
+struct frame frames_of_data(struct frames *frames, const struct thread *thread,
+			    const struct evspec_sample *sample);
 struct frame frames_of_kernel(struct frames *frames, uint64_t address);
+/* One end of a branch, which may be the user's or the kernel's. */
+struct frame frames_of_branch(struct frames *frames, const struct thread *thread, uint64_t address);
+/* The path of the sample's cgroup; NULL if the recording has not named it. */
+const struct name *frames_cgroup(const struct frames *frames, const struct evspec_sample *sample);
 
 /* The sample's stack, innermost first, valid until the next call. Returns its depth.
  * `branch_type` is the event's branch_sample_type. */

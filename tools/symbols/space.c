@@ -143,6 +143,16 @@ const struct mapping *space_find(const struct space *space, uint64_t address)
 	return mapping && mapping->start <= address && mapping->dso ? mapping : NULL;
 }
 
+const struct mapping *space_find_data(const struct space *space, uint64_t address)
+{
+	const struct mapping *mapping = space_find(space, address);
+	const struct mapping *before = mapping && mapping->dso->kind == DSO_PLAIN
+					       ? space_find(space, mapping->start - 1)
+					       : NULL;
+
+	return before && before->dso->kind == DSO_FILE ? before : mapping;
+}
+
 void space_map(struct space *space, struct mapping mapping)
 {
 	if (mapping.end <= mapping.start)

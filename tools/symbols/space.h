@@ -24,6 +24,9 @@ void space_map(struct space *space, struct mapping mapping);
 const struct mapping *space_from(const struct space *space, uint64_t address);
 /* The mapping that holds `address`, or NULL. */
 const struct mapping *space_find(const struct space *space, uint64_t address);
+/* The same for data, but plain memory straight after a file counts as that file's, since its .bss
+ * may reach into it. */
+const struct mapping *space_find_data(const struct space *space, uint64_t address);
 /* Takes constant time. */
 void space_copy(struct space *to, const struct space *from);
 /* The mappings that are there at the first call go at the second. */

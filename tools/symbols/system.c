@@ -197,6 +197,10 @@ void system_update(struct system *system, const struct evspec_record *record)
 	case PERF_RECORD_KSYMBOL:
 		take_kernel_symbol(system, record);
 		break;
+	case PERF_RECORD_CGROUP:
+		map_put(&system->cgroups, record->id, 0,
+			(void *)name_of(system->dsos.names, record->name));
+		break;
 	case PERF_RECORD_COMM:
 		tasks_rename(&system->tasks, record->pid, record->tid, record->name,
 			     record->is_exec);
@@ -217,6 +221,14 @@ void system_update(struct system *system, const struct evspec_record *record)
 	}
 }
 
+bool system_may_be_kernel(const struct system *system, uint64_t address)
+{
+	const struct kernel *kernel = system->dsos.kernel;
+
+	return address >> 63 || space_find(&system->kernel_space, address) ||
+	       (kernel && kernel->start && address >= kernel->start && address < kernel->end);
+}
+
 void system_init(struct system *system, const struct origin *origin,
 		 const struct symbol_settings *settings, struct map *names)
 {
@@ -227,6 +239,7 @@ void system_init(struct system *system, const struct origin *origin,
 void system_release(struct system *system)
 {
 	stored_release(&system->stored);
+	map_clear(&system->cgroups, NULL);
 	tasks_release(&system->tasks);
 	space_release(&system->kernel_space);
 	kernel_free(system->dsos.kernel);

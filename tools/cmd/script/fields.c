@@ -9,6 +9,9 @@
 
 #define SHOW_HEAD     (SHOW_COMM | SHOW_TID | SHOW_CPU | SHOW_TIME | SHOW_EVENT)
 #define SHOW_LOCATION (SHOW_IP | SHOW_SYM | SHOW_SYMOFF | SHOW_DSO)
+#define SHOW_ACCESS                                                                                \
+	(SHOW_ADDR | SHOW_DATA_SRC | SHOW_WEIGHT | SHOW_INS_LAT | SHOW_PHYS_ADDR |                 \
+	 SHOW_DATA_PAGE_SIZE | SHOW_CODE_PAGE_SIZE)
 
 static const struct field_row {
 	const char *name;
@@ -26,23 +29,33 @@ static const struct field_row {
 	{ "event", SHOW_EVENT, 0, NULL },
 	{ "trace", SHOW_TRACE, 0, NULL },
 	{ "addr", SHOW_ADDR, PERF_SAMPLE_ADDR, "-d" },
+	{ "data_src", SHOW_DATA_SRC, PERF_SAMPLE_DATA_SRC, "-d" },
 	{ "weight", SHOW_WEIGHT, PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT, "-W" },
 	{ "ins_lat", SHOW_INS_LAT, PERF_SAMPLE_WEIGHT_STRUCT, "-W, on a hardware event" },
 	{ "retire_lat", SHOW_RETIRE_LAT, PERF_SAMPLE_WEIGHT_STRUCT, "-W, on a hardware event" },
+	{ "transaction", SHOW_TRANSACTION, PERF_SAMPLE_TRANSACTION, "--transaction" },
+	{ "cgroup", SHOW_CGROUP, PERF_SAMPLE_CGROUP, "--all-cgroups" },
 	{ "ip", SHOW_IP, PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN, NULL },
 	{ "sym", SHOW_SYM, 0, NULL },
 	{ "symoff", SHOW_SYMOFF, 0, NULL },
 	{ "dso", SHOW_DSO, 0, NULL },
+	{ "dsoff", SHOW_DSOFF, 0, NULL },
+	{ "iregs", SHOW_IREGS, PERF_SAMPLE_REGS_INTR, "-I" },
+	{ "uregs", SHOW_UREGS, PERF_SAMPLE_REGS_USER, "--user-regs" },
+	{ "brstack", SHOW_BRSTACK, PERF_SAMPLE_BRANCH_STACK, "-b or -j" },
+	{ "brstacksym", SHOW_BRSTACKSYM, PERF_SAMPLE_BRANCH_STACK, "-b or -j" },
+	{ "brstackoff", SHOW_BRSTACKOFF, PERF_SAMPLE_BRANCH_STACK, "-b or -j" },
 	{ "bpf-output", SHOW_BPF_OUTPUT, 0, NULL },
 	{ "phys_addr", SHOW_PHYS_ADDR, PERF_SAMPLE_PHYS_ADDR, "--phys-data" },
+	{ "data_page_size", SHOW_DATA_PAGE_SIZE, PERF_SAMPLE_DATA_PAGE_SIZE, "--data-page-size" },
+	{ "code_page_size", SHOW_CODE_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE, "--code-page-size" },
 };
 
 static const char *const unsupported_fields[] = {
-	"brstack",    "brstackinsn", "brstackinsnlen", "brstackoff",	 "brstacksym",
-	"callindent", "cgroup",	     "data_src",       "code_page_size", "data_page_size",
-	"dsoff",      "flags",	     "insn",	       "insnlen",	 "ipc",
-	"iregs",      "metric",	     "srccode",	       "srcline",	 "synth",
-	"tod",	      "uregs",
+	"brcntr",      "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent",
+	"disasm",      "flags",		"insn",	       "insnlen",	 "ipc",
+	"machine_pid", "metric",	"srccode",     "srcline",	 "synth",
+	"tod",	       "vcpu",
 };
 
 static const char *const class_names[] = {
@@ -161,7 +174,7 @@ static unsigned int default_fields(enum event_class class, bool with_stacks)
 	if (class == CLASS_TRACE)
 		return SHOW_HEAD | SHOW_TRACE | (with_stacks ? SHOW_LOCATION : 0);
 	return SHOW_HEAD | SHOW_LOCATION | SHOW_PERIOD | SHOW_BPF_OUTPUT |
-	       (class == CLASS_RAW ? SHOW_ADDR | SHOW_WEIGHT | SHOW_PHYS_ADDR : 0);
+	       (class == CLASS_RAW ? SHOW_ACCESS : 0);
 }
 
 static bool holds(const struct recorded_event *event, const struct field_row *row)
@@ -180,7 +193,7 @@ unsigned int fields_of_event(const struct field_options *options,
 	for (size_t i = 0; i < ARRAY_SIZE(field_rows); i++)
 		if (!holds(event, &field_rows[i]))
 			fields &= ~field_rows[i].field;
-	return fields;
+	return fields & SHOW_DSOFF ? fields | SHOW_DSO : fields;
 }
 
 static bool is_asked_in_vain(const struct field_options *options, const struct recording *recording,

@@ -1,5 +1,5 @@
 /* main.c: evsel-tool script, which prints each sample of a recording. */
-#include "cmd/script/print.h"
+#include "cmd/script/records.h"
 #include "commands.h"
 #include "common/memory.h"
 #include "common/message.h"
@@ -16,7 +16,7 @@ enum {
 	OPTION_NS,
 	OPTION_RELTIME,
 	OPTION_DELTATIME,
-	OPTION_SHOW_LOST,
+	OPTION_SHOW, /* and one more for each record_group */
 };
 
 static const struct option_row rows[] = {
@@ -26,25 +26,37 @@ static const struct option_row rows[] = {
 	{ OPTION_NS, "ns", NULL, "print times to the nanosecond" },
 	{ OPTION_RELTIME, "reltime", NULL, "print times since the first sample" },
 	{ OPTION_DELTATIME, "deltatime", NULL, "print times since the previous sample" },
-	{ OPTION_SHOW_LOST, "show-lost-events", NULL, "print a line where records were lost" },
+	{ OPTION_SHOW + RECORDS_LOST, "show-lost-events", NULL,
+	  "print a line where records were lost" },
+	{ OPTION_SHOW + RECORDS_TASK, "show-task-events", NULL,
+	  "also print forks, exits and new names" },
+	{ OPTION_SHOW + RECORDS_MMAP, "show-mmap-events", NULL, "also print mappings" },
+	{ OPTION_SHOW + RECORDS_SWITCH, "show-switch-events", NULL, "also print context switches" },
+	{ OPTION_SHOW + RECORDS_NAMESPACE, "show-namespace-events", NULL,
+	  "also print tasks' namespaces" },
+	{ OPTION_SHOW + RECORDS_CGROUP, "show-cgroup-events", NULL, "also print new cgroups" },
+	{ OPTION_SHOW + RECORDS_BPF, "show-bpf-events", NULL, "also print loads of BPF programs" },
+	{ OPTION_SHOW + RECORDS_TEXT_POKE, "show-text-poke-events", NULL,
+	  "also print changes to the kernel's code" },
+	{ OPTION_SHOW + RECORDS_ROUND, "show-round-events", NULL,
+	  "also print the end of each pass over the buffers" },
 	UNSUPPORTED("-a,--all-cpus -d,--debug-mode -D,--dump-raw-trace -g,--gen-script "
 		    "-I,--show-info -L,--Latency -l,--list -s,--script -v,--verbose --addr-range "
 		    "--addr2line --call-ret-trace --call-trace --demangle-kernel --dlarg "
 		    "--dlfilter --dump-unsorted-raw-trace --full-source-path --graph-function "
 		    "--guest-code --guestkallsyms --guestmodules --guestmount --guestvmlinux "
 		    "--insn-trace --itrace --list-dlfilters --max-blocks --merge-callchains "
-		    "--per-event-dump --show-bpf-events --show-cgroup-events --show-kernel-path "
-		    "--show-mmap-events --show-namespace-events --show-on-off-events "
-		    "--show-round-events --show-switch-events --show-task-events "
-		    "--show-text-poke-events --stitch-lbr --stop-bt --switch-off --switch-on "
-		    "--unwind-style --xed"),
+		    "--per-event-dump --show-kernel-path --show-on-off-events --stitch-lbr "
+		    "--stop-bt --switch-off --switch-on --unwind-style --xed"),
 	{ 0 },
 };
 
 struct script {
 	struct replay replay;
 	struct field_options fields;
-	bool json, hide_stacks, show_lost;
+	bool json, hide_stacks;
+	uint64_t record_types; /* that are shown beside the samples */
+	uint64_t types_met;
 	struct printer printer;
 	size_t write_size; /* output is held back until there is this much */
 	bool begun;
@@ -75,20 +87,25 @@ static int take_option(void *state, int key, const char *argument)
 		script->printer.time_base = TIME_SINCE_PREVIOUS;
 		break;
 	default:
-		script->show_lost = true;
+		script->record_types |= record_group_types(key - OPTION_SHOW);
 		break;
 	}
 	return 0;
 }
 
-static int write_out(struct script *script, size_t at_least)
+static void flush(struct script *script)
 {
 	struct bytes *out = &script->printer.out;
 
-	if (out->size && out->size >= at_least) {
+	if (out->size)
 		fwrite_unlocked(out->data, 1, out->size, stdout);
-		out->size = 0;
-	}
+	out->size = 0;
+}
+
+static int write_out(struct script *script, size_t at_least)
+{
+	if (script->printer.out.size >= at_least)
+		flush(script);
 	if (!ferror_unlocked(stdout))
 		return 0;
 	fail("cannot write to standard output: %s", strerror(errno));
@@ -98,15 +115,20 @@ static int write_out(struct script *script, size_t at_least)
 /* Not before the first sample, since the pipe form describes its events as it goes. */
 static void begin(struct script *script)
 {
+	if (!script->begun)
+		replay_print_header(&script->replay);
+	script->begun = true;
+}
+
+static int meet_recording(struct script *script)
+{
 	const struct recording *recording = script->replay.recording;
 
-	if (script->begun)
-		return;
-	script->begun = true;
 	for (size_t i = 0; i < recording->event_count; i++)
 		script->name_width =
 			MAX(script->name_width, strlen(recording->events[i]->name ?: ""));
-	replay_print_header(&script->replay);
+	register_names_init(&script->printer.registers, origin_arch(&script->replay.origin));
+	return fields_check(&script->fields, recording);
 }
 
 static struct event_layout layout_of(const struct script *script,
@@ -122,7 +144,7 @@ static int take_event(void *state, const struct recorded_event *event)
 {
 	struct script *script = state;
 
-	if (!script->layouts.count && fields_check(&script->fields, script->replay.recording))
+	if (!script->layouts.count && meet_recording(script))
 		return -1;
 	begin(script);
 
@@ -152,14 +174,46 @@ static int take_sample(void *state, const struct sample *sample, const struct th
 	return write_out(script, script->write_size);
 }
 
-static void take_lost(void *state, const struct sample *id, const struct thread *thread,
-		      uint64_t count)
+static void take_record(void *state, const struct replayed_record *record)
 {
 	struct script *script = state;
-	struct event_layout layout = layout_of(script, id->event);
+	struct event_layout layout = { 0 };
 
 	begin(script);
-	print_lost(&script->printer, &layout, id, thread, count);
+	script->types_met |= RECORD_BIT(record->decoded->type);
+	if (script->json) {
+		print_record_json(&script->printer, record);
+		return;
+	}
+	if (record->place.event)
+		layout = layout_of(script, record->place.event);
+	if (!(record->place.data.fields & PERF_SAMPLE_CPU))
+		layout.fields &= ~SHOW_CPU;
+	if (!(record->place.data.fields & PERF_SAMPLE_TIME))
+		layout.fields &= ~SHOW_TIME;
+	print_record_text(&script->printer, &layout, record);
+	/* The next sample, or the end, reports a failure. */
+	if (script->printer.out.size >= script->write_size)
+		flush(script);
+}
+
+/* Their absence would otherwise read as "there were none". */
+static void note_records_not_kept(const struct script *script)
+{
+	const struct recording *recording = script->replay.recording;
+	bool has_switches = script->types_met & record_group_types(RECORDS_SWITCH);
+	bool has_cgroups = script->types_met & record_group_types(RECORDS_CGROUP);
+
+	for (size_t i = 0; i < recording->event_count; i++) {
+		has_switches |= recording->events[i]->attr.context_switch;
+		has_cgroups |= recording->events[i]->attr.cgroup;
+	}
+	if (!has_switches && script->record_types & record_group_types(RECORDS_SWITCH))
+		note("%s was recorded without context switches; record --switch-events adds them",
+		     recording->name);
+	if (!has_cgroups && script->record_types & record_group_types(RECORDS_CGROUP))
+		note("%s was recorded without cgroups; record --all-cgroups adds them",
+		     recording->name);
 }
 
 static const char *option_against_json(const struct script *script)
@@ -168,16 +222,15 @@ static const char *option_against_json(const struct script *script)
 		return "-F";
 	if (script->printer.time_base != TIME_ABSOLUTE)
 		return script->printer.time_base == TIME_SINCE_FIRST ? "--reltime" : "--deltatime";
-	if (script->replay.header)
-		return "--header";
-	return script->show_lost ? "--show-lost-events" : NULL;
+	return script->replay.header ? "--header" : NULL;
 }
 
 static int run(struct script *script)
 {
 	const struct replay_handlers handlers = { .event = take_event,
 						  .sample = take_sample,
-						  .lost = script->show_lost ? take_lost : NULL,
+						  .record = take_record,
+						  .record_types = script->record_types,
 						  .state = script };
 	bool on_terminal = isatty(STDOUT_FILENO);
 
@@ -198,8 +251,10 @@ static int run(struct script *script)
 	status = replay_run(&script->replay, &handlers, !on_terminal);
 	if (!status)
 		begin(script);
-	if (!ferror(stdout) && write_out(script, 0))
+	if ((!status || !ferror(stdout)) && write_out(script, 0))
 		return EXIT_FAILURE;
+	if (!status)
+		note_records_not_kept(script);
 	return status;
 }
 

@@ -3,6 +3,8 @@
 #define TOOL_CMD_SCRIPT_PRINT_H
 
 #include "cmd/script/fields.h"
+#include "cmd/script/register_names.h"
+#include "common/json.h"
 #include "perfdata/read/sample.h"
 #include "symbols/frames.h"
 
@@ -21,18 +23,29 @@ struct printer {
 	bool nanoseconds;
 	enum time_base time_base;
 	bool has_origin;
-	uint64_t origin; /* of the times that are printed */
+	uint64_t origin;     /* of the times that are printed */
+	size_t source_width; /* of the widest data source so far */
+	struct register_names registers;
 };
 
 /* These add to printer->out. */
 void print_text(struct printer *printer, const struct event_layout *layout,
 		const struct sample *sample, const struct thread *thread);
-void print_lost(struct printer *printer, const struct event_layout *layout, const struct sample *id,
-		const struct thread *thread, uint64_t count);
+/* The thread, CPU and time. `type` is the PERF_RECORD_ value. */
+void print_start(struct printer *printer, const struct event_layout *layout,
+		 const struct sample *sample, const struct thread *thread, uint32_t type);
 
 /* This writes to standard output. */
 void print_json(struct printer *printer, const struct event_layout *layout,
 		const struct sample *sample, const struct thread *thread);
+
+/* Parts of that, for other records. An integer that a double cannot hold becomes a hex string. */
+struct json_object *json_exact(uint64_t number);
+struct json_object *json_hex(uint64_t number);
+struct json_object *json_bytes(const void *data, size_t size);
+void json_add_start(struct json_object *object, const struct sample *sample,
+		    const struct thread *thread);
+void json_add_frame(struct json_object *object, const struct frame *frame);
 
 /* The payload as a string, if it is printable text followed by NULs. */
 const char *bpf_output_text(const struct sample *sample);

@@ -1,8 +1,8 @@
 /* print_json.c: a sample as one JSON object, with everything that it holds. */
 #include "cmd/script/print.h"
 
+#include "cmd/script/cpu_state.h"
 #include "common/clock.h"
-#include "common/json.h"
 #include "common/memory.h"
 #include "tracepoints/formats.h"
 
@@ -12,7 +12,7 @@
 /* Many readers keep numbers as doubles, and would round a larger one without a word. */
 #define EXACT_MAX (UINT64_C(1) << 53)
 
-static struct json_object *json_hex(uint64_t number)
+struct json_object *json_hex(uint64_t number)
 {
 	char text[sizeof("0xffffffffffffffff")];
 
@@ -27,7 +27,7 @@ static struct json_object *exact_signed(int64_t number)
 	return json_signed(number);
 }
 
-static struct json_object *exact_unsigned(uint64_t number)
+struct json_object *json_exact(uint64_t number)
 {
 	return number > EXACT_MAX ? json_hex(number) : exact_signed((int64_t)number);
 }
@@ -41,12 +41,12 @@ static struct json_object *json_seconds(uint64_t ns)
 	return json_digits(text);
 }
 
-static struct json_object *json_bytes(const char *data, size_t size)
+struct json_object *json_bytes(const void *data, size_t size)
 {
 	struct bytes hex = { 0 };
 
 	for (size_t i = 0; i < size; i++)
-		bytes_add_hex(&hex, (unsigned char)data[i], 2, '0');
+		bytes_add_hex(&hex, ((const uint8_t *)data)[i], 2, '0');
 
 	struct json_object *string = json_text(bytes_text(&hex));
 
@@ -60,7 +60,7 @@ static struct json_object *json_field_number(const struct field *field, size_t i
 
 	if (field->kind == FIELD_POINTER)
 		return json_hex(number);
-	return field->kind == FIELD_SIGNED ? exact_signed((int64_t)number) : exact_unsigned(number);
+	return field->kind == FIELD_SIGNED ? exact_signed((int64_t)number) : json_exact(number);
 }
 
 static struct json_object *json_field(const struct field *field)
@@ -104,11 +104,11 @@ static void add_payload(struct json_object *object, const struct sample *sample)
 		json_add(object, "text", json_text(bpf_output_text(sample)));
 }
 
-static void add_frame(struct json_object *object, const struct frame *frame)
+void json_add_frame(struct json_object *object, const struct frame *frame)
 {
 	json_add(object, "ip", json_hex(frame->ip));
 	json_add(object, "sym", json_text(frame->symbol ? frame->symbol->name->text : NULL));
-	json_add(object, "symoff", frame->symbol ? exact_unsigned(frame->offset) : NULL);
+	json_add(object, "symoff", frame->symbol ? json_exact(frame->offset) : NULL);
 	json_add(object, "dso", json_text(frame->dso ? frame->dso->path->text : NULL));
 	if (frame->inlined)
 		json_set_bool(object, "inlined", true);
@@ -123,7 +123,7 @@ static struct json_object *json_stack(struct frames *frames, const struct sample
 				       sample->event->attr.branch_sample_type, &stack);
 
 	for (size_t i = 0; i < depth; i++)
-		add_frame(json_append_object(array), &stack[i]);
+		json_add_frame(json_append_object(array), &stack[i]);
 	return array;
 }
 
@@ -139,14 +139,14 @@ static void add_optional_numbers(struct json_object *object, const struct sample
 		{ "phys_addr", PERF_SAMPLE_PHYS_ADDR, sample->data.phys_addr, json_hex },
 		{ "data_src", PERF_SAMPLE_DATA_SRC, sample->data.data_src, json_hex },
 		{ "weight", PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT, sample->data.weight,
-		  exact_unsigned },
-		{ "cgroup_id", PERF_SAMPLE_CGROUP, sample->data.cgroup, exact_unsigned },
+		  json_exact },
+		{ "cgroup_id", PERF_SAMPLE_CGROUP, sample->data.cgroup, json_exact },
 		{ "data_page_size", PERF_SAMPLE_DATA_PAGE_SIZE, sample->data.data_page_size,
-		  exact_unsigned },
+		  json_exact },
 		{ "code_page_size", PERF_SAMPLE_CODE_PAGE_SIZE, sample->data.code_page_size,
-		  exact_unsigned },
-		{ "ins_lat", PERF_SAMPLE_WEIGHT_STRUCT, sample->data.weight2, exact_unsigned },
-		{ "retire_lat", PERF_SAMPLE_WEIGHT_STRUCT, sample->data.weight3, exact_unsigned },
+		  json_exact },
+		{ "ins_lat", PERF_SAMPLE_WEIGHT_STRUCT, sample->data.weight2, json_exact },
+		{ "retire_lat", PERF_SAMPLE_WEIGHT_STRUCT, sample->data.weight3, json_exact },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
@@ -154,13 +154,24 @@ static void add_optional_numbers(struct json_object *object, const struct sample
 			json_add(object, numbers[i].key, numbers[i].make(numbers[i].value));
 }
 
-void print_json(struct printer *printer, const struct event_layout *layout,
-		const struct sample *sample, const struct thread *thread)
+/* Under :S, a member's sample holds the counts of its whole group, which share their times. */
+static void add_running_time(struct json_object *object, const struct evspec_sample *sample)
 {
-	struct json_object *object = json_new_object();
-	uint64_t type = sample->event->attr.sample_type;
+	struct evspec_sample_count count;
 
-	json_add(object, "event", json_text(sample->event->name));
+	if (!sample->counts || evspec_sample_count(sample, 0, &count))
+		return;
+	if (sample->read_format & PERF_FORMAT_TOTAL_TIME_ENABLED)
+		json_add(object, "enabled_ns", json_exact(count.enabled_ns));
+	if (sample->read_format & PERF_FORMAT_TOTAL_TIME_RUNNING)
+		json_add(object, "running_ns", json_exact(count.running_ns));
+}
+
+void json_add_start(struct json_object *object, const struct sample *sample,
+		    const struct thread *thread)
+{
+	uint64_t type = sample->data.fields;
+
 	if (type & PERF_SAMPLE_TIME)
 		json_add(object, "time", json_seconds(sample->data.time));
 	if (type & PERF_SAMPLE_TID) {
@@ -170,13 +181,30 @@ void print_json(struct printer *printer, const struct event_layout *layout,
 	}
 	if (type & PERF_SAMPLE_CPU)
 		json_add(object, "cpu", exact_signed(sample->data.cpu));
-	json_add(object, "period", exact_unsigned(sample->data.period));
+}
+
+void print_json(struct printer *printer, const struct event_layout *layout,
+		const struct sample *sample, const struct thread *thread)
+{
+	struct json_object *object = json_new_object();
+	uint64_t type = sample->event->attr.sample_type;
+
+	json_add(object, "event", json_text(sample->event->name));
+	json_add_start(object, sample, thread);
+	json_add(object, "period", json_exact(sample->data.period));
 	if (type & PERF_SAMPLE_IP) {
 		struct frame frame = frames_of_ip(printer->frames, thread, &sample->data);
 
-		add_frame(object, &frame);
+		json_add_frame(object, &frame);
 	}
 	add_optional_numbers(object, sample);
+	if (type & PERF_SAMPLE_CGROUP) {
+		const struct name *cgroup = frames_cgroup(printer->frames, &sample->data);
+
+		json_add(object, "cgroup", json_text(cgroup ? cgroup->text : NULL));
+	}
+	add_running_time(object, &sample->data);
+	json_add_cpu_state(object, printer, sample, thread);
 	if (sample->data.raw)
 		add_payload(object, sample);
 	if (layout->with_stack)

@@ -1,7 +1,9 @@
 /* print_text.c: perf script's layout, to the column, since other programs parse it. */
 #include "cmd/script/print.h"
 
+#include "cmd/script/cpu_state.h"
 #include "common/clock.h"
+#include "profile/sample_words.h"
 #include "tracepoints/formats.h"
 
 #include <sys/param.h>
@@ -39,16 +41,25 @@ static void print_thread(struct bytes *out, const struct event_layout *layout,
 	}
 }
 
-static void print_mode(struct bytes *out, uint16_t misc)
+static void print_mode(struct bytes *out, uint16_t misc, uint32_t type)
 {
 	static const char *const modes[PERF_RECORD_MISC_CPUMODE_MASK + 1] = {
 		[PERF_RECORD_MISC_KERNEL] = "K",     [PERF_RECORD_MISC_USER] = "U",
 		[PERF_RECORD_MISC_HYPERVISOR] = "H", [PERF_RECORD_MISC_GUEST_KERNEL] = "G",
 		[PERF_RECORD_MISC_GUEST_USER] = "g",
 	};
+	bool is_switch = type == PERF_RECORD_SWITCH || type == PERF_RECORD_SWITCH_CPU_WIDE;
+	size_t start = out->size;
 
-	bytes_add_text(out, modes[misc & PERF_RECORD_MISC_CPUMODE_MASK] ?: " ");
-	bytes_add_text(out, "     ");
+	bytes_add_text(out, modes[misc & PERF_RECORD_MISC_CPUMODE_MASK] ?: "");
+	if ((type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2) &&
+	    misc & PERF_RECORD_MISC_MMAP_DATA)
+		bytes_add_char(out, 'M');
+	else if (type == PERF_RECORD_COMM && misc & PERF_RECORD_MISC_COMM_EXEC)
+		bytes_add_char(out, 'E');
+	else if (is_switch && misc & PERF_RECORD_MISC_SWITCH_OUT)
+		bytes_add_text(out, misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? "Sp" : "S");
+	bytes_add_padded(out, "", 0, 6 - (out->size - start), ' ');
 }
 
 static void print_time(struct printer *printer, uint64_t time)
@@ -57,7 +68,8 @@ static void print_time(struct printer *printer, uint64_t time)
 
 	if (printer->time_base != TIME_ABSOLUTE && !printer->has_origin)
 		printer->origin = time;
-	printer->has_origin = true;
+	/* The records of what was there before the recording have no time. */
+	printer->has_origin |= time != 0;
 
 	uint64_t shown = time - MIN(time, printer->origin);
 
@@ -72,8 +84,8 @@ static void print_time(struct printer *printer, uint64_t time)
 	bytes_add_text(out, ": ");
 }
 
-static void print_start(struct printer *printer, const struct event_layout *layout,
-			const struct sample *sample, const struct thread *thread)
+void print_start(struct printer *printer, const struct event_layout *layout,
+		 const struct sample *sample, const struct thread *thread, uint32_t type)
 {
 	struct bytes *out = &printer->out;
 
@@ -84,7 +96,7 @@ static void print_start(struct printer *printer, const struct event_layout *layo
 		bytes_add_text(out, "] ");
 	}
 	if (layout->fields & SHOW_MISC)
-		print_mode(out, sample->data.misc);
+		print_mode(out, sample->data.misc, type);
 	if (layout->fields & SHOW_TIME)
 		print_time(printer, sample->data.time);
 }
@@ -110,6 +122,10 @@ static void print_frame(struct bytes *out, unsigned int fields, uint64_t address
 	} else if (fields & SHOW_DSO) {
 		bytes_add_text(out, " (");
 		add_name(out, frame->dso->path);
+		if (fields & SHOW_DSOFF) {
+			bytes_add_text(out, "+0x");
+			bytes_add_hex(out, frame->place, 0, ' ');
+		}
 		bytes_add_char(out, ')');
 	}
 }
@@ -222,6 +238,41 @@ static void print_bpf_output(struct bytes *out, const struct sample *sample)
 	}
 }
 
+static void print_access(struct printer *printer, unsigned int fields, const struct sample *sample,
+			 const struct thread *thread)
+{
+	struct bytes *out = &printer->out;
+
+	if (fields & SHOW_ADDR)
+		print_addr(printer, fields, sample, thread);
+	if (fields & SHOW_DATA_SRC)
+		print_data_source(printer, sample->data.data_src);
+	if (fields & SHOW_WEIGHT)
+		bytes_add_decimal(out, sample->data.weight, ADDRESS_WIDTH, ' ');
+	if (fields & SHOW_INS_LAT)
+		bytes_add_decimal(out, sample->data.weight2, ADDRESS_WIDTH, ' ');
+	if (fields & SHOW_RETIRE_LAT)
+		bytes_add_decimal(out, sample->data.weight3, ADDRESS_WIDTH, ' ');
+	if (fields & SHOW_TRANSACTION) {
+		bytes_add_char(out, ' ');
+		add_transaction(out, sample->data.transaction);
+	}
+}
+
+static void print_cgroup(struct printer *printer, const struct sample *sample)
+{
+	const struct name *cgroup = frames_cgroup(printer->frames, &sample->data);
+
+	bytes_add_char(&printer->out, ' ');
+	bytes_add_text(&printer->out, cgroup ? cgroup->shown : "unknown");
+}
+
+static void print_page_size(struct bytes *out, uint64_t size)
+{
+	bytes_add_char(out, ' ');
+	add_page_size(out, size);
+}
+
 void print_text(struct printer *printer, const struct event_layout *layout,
 		const struct sample *sample, const struct thread *thread)
 {
@@ -230,7 +281,7 @@ void print_text(struct printer *printer, const struct event_layout *layout,
 
 	if (!fields)
 		return;
-	print_start(printer, layout, sample, thread);
+	print_start(printer, layout, sample, thread, PERF_RECORD_SAMPLE);
 	if (fields & SHOW_PERIOD) {
 		bytes_add_decimal(out, sample->data.period, 10, ' ');
 		bytes_add_char(out, ' ');
@@ -240,28 +291,24 @@ void print_text(struct printer *printer, const struct event_layout *layout,
 	if (fields & SHOW_TRACE && sample->data.raw &&
 	    sample->event->attr.type == PERF_TYPE_TRACEPOINT)
 		print_trace(out, sample);
-	if (fields & SHOW_ADDR)
-		print_addr(printer, fields, sample, thread);
-	if (fields & SHOW_WEIGHT)
-		bytes_add_decimal(out, sample->data.weight, ADDRESS_WIDTH, ' ');
-	if (fields & SHOW_INS_LAT)
-		bytes_add_decimal(out, sample->data.weight2, ADDRESS_WIDTH, ' ');
-	if (fields & SHOW_RETIRE_LAT)
-		bytes_add_decimal(out, sample->data.weight3, ADDRESS_WIDTH, ' ');
+	print_access(printer, fields, sample, thread);
+	if (fields & SHOW_CGROUP)
+		print_cgroup(printer, sample);
 	if (fields & SHOW_IP)
 		print_location(printer, layout, sample, thread);
+	if (fields & SHOW_IREGS)
+		print_registers(printer, &sample->data.interrupt_registers);
+	if (fields & SHOW_UREGS)
+		print_registers(printer, &sample->data.user_registers);
+	if (fields & (SHOW_BRSTACK | SHOW_BRSTACKSYM | SHOW_BRSTACKOFF))
+		print_branches(printer, fields, sample, thread);
 	if (fields & SHOW_BPF_OUTPUT && sample->data.raw && event_is_bpf_output(sample->event))
 		print_bpf_output(out, sample);
 	if (fields & SHOW_PHYS_ADDR)
 		bytes_add_hex(out, sample->data.phys_addr, ADDRESS_WIDTH, ' ');
+	if (fields & SHOW_DATA_PAGE_SIZE)
+		print_page_size(out, sample->data.data_page_size);
+	if (fields & SHOW_CODE_PAGE_SIZE)
+		print_page_size(out, sample->data.code_page_size);
 	bytes_add_char(out, '\n');
-}
-
-void print_lost(struct printer *printer, const struct event_layout *layout, const struct sample *id,
-		const struct thread *thread, uint64_t count)
-{
-	print_start(printer, layout, id, thread);
-	bytes_add_text(&printer->out, "PERF_RECORD_LOST lost ");
-	bytes_add_decimal(&printer->out, count, 0, ' ');
-	bytes_add_char(&printer->out, '\n');
 }

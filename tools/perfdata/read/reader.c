@@ -39,7 +39,8 @@ struct reader {
 	struct progress progress;
 	size_t records_seen;
 	size_t events_seen, events_completed;
-	bool rounds_hold;
+	struct cursor body; /* of the record at hand */
+	bool rounds_hold, hands_over_rounds;
 	uint64_t round_bytes;
 	uint64_t newest;	    /* the latest time that was queued */
 	uint64_t newest_last_round; /* the same, when the last round ended */
@@ -123,6 +124,8 @@ static int hand_over(struct reader *reader, const struct raw_record *record)
 		deferred_follow(reader->deferred, &decoded);
 	last_counts_follow(&reader->last_counts, &decoded);
 	count_losses(&reader->losses, &decoded);
+	reader->body = (struct cursor){ record->bytes + sizeof(record->header),
+					record->header.size - sizeof(record->header), false };
 	reader->handlers.record(reader->handlers.state, event, &decoded);
 	return 0;
 }
@@ -150,6 +153,11 @@ static int hand_over_until(struct reader *reader, uint64_t limit)
 		if (record.raw.header.type == PERF_RECORD_SAMPLE) {
 			reader->losses.late += record.time < reader->handed_over;
 			reader->handed_over = record.time;
+		} else if (record.raw.header.type == PERFDATA_RECORD_FINISHED_ROUND) {
+			reader->handlers.record(
+				reader->handlers.state, NULL,
+				&(struct evspec_record){ .type = PERFDATA_RECORD_FINISHED_ROUND });
+			continue;
 		}
 		if (reader->deferred ? deferred_add(reader->deferred, &record.raw) ||
 					       hand_over_deferred(reader)
@@ -246,8 +254,10 @@ static int read_record(struct reader *reader, struct timed_record *record)
 		return got;
 	if (meet_events(reader))
 		return -1;
-	if (record->raw.header.type == PERFDATA_RECORD_FINISHED_ROUND)
+	if (record->raw.header.type == PERFDATA_RECORD_FINISHED_ROUND) {
+		record->time = reader->newest;
 		return 1;
+	}
 	return find_time(reader, record) ?: 1;
 }
 
@@ -257,10 +267,12 @@ static int read_all(struct reader *reader)
 	int got;
 
 	while ((got = read_record(reader, &record)) > 0) {
+		bool ends_round = record.raw.header.type == PERFDATA_RECORD_FINISHED_ROUND;
+
 		tick(reader);
-		if (record.raw.header.type == PERFDATA_RECORD_FINISHED_ROUND
-			    ? reader_end_round(reader)
-			    : order_add(reader->order, &record))
+		if ((!ends_round || reader->hands_over_rounds) && order_add(reader->order, &record))
+			return -1;
+		if (ends_round && reader_end_round(reader))
 			return -1;
 	}
 	return reader_flush(reader) ?: got;
@@ -305,6 +317,16 @@ static void say_what_is_missing(const struct reader *reader)
 void reader_start(struct reader *reader, struct reader_handlers handlers)
 {
 	reader->handlers = handlers;
+}
+
+void reader_hand_over_rounds(struct reader *reader)
+{
+	reader->hands_over_rounds = true;
+}
+
+struct cursor reader_record_body(const struct reader *reader)
+{
+	return reader->body;
 }
 
 int reader_run(struct reader *reader, bool show_progress)

@@ -28,6 +28,12 @@ const struct recording *reader_recording(const struct reader *reader);
 /* Comes before the calls below. */
 void reader_start(struct reader *reader, struct reader_handlers handlers);
 
+/* Has `record` also get each PERFDATA_RECORD_FINISHED_ROUND of a file, with no event, after the
+ * newest record that was written before it. */
+void reader_hand_over_rounds(struct reader *reader);
+/* For `record` to call: the bytes after the header of the kernel's record at hand. */
+struct cursor reader_record_body(const struct reader *reader);
+
 /* Reads a file to the end, then says what is missing from the recording. Returns 0, or -1 after an
  * error; what came before damage is still handed over. */
 int reader_run(struct reader *reader, bool show_progress);
