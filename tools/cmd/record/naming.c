@@ -6,9 +6,9 @@
  * in a feature. A stream gets them as they come. */
 #include "cmd/record/naming.h"
 
-#include "cmd/record/binary_cache.h"
-#include "cmd/record/kernel_names.h"
-#include "cmd/record/sampled_files.h"
+#include "capture/binary_cache.h"
+#include "capture/kernel_names.h"
+#include "capture/sampled_files.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/message.h"

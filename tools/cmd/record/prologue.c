@@ -1,5 +1,5 @@
 /* prologue.c: what a file begins with: the events, the machine, and the tasks that run already. */
-#include "cmd/record/binary_cache.h"
+#include "capture/binary_cache.h"
 #include "cmd/record/naming.h"
 #include "cmd/record/run_state.h"
 #include "common/memory.h"

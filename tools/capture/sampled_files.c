@@ -1,7 +1,7 @@
 /* sampled_files.c: reach a mapped file while it is there, and copy it before it is read. */
-#include "cmd/record/sampled_files.h"
+#include "capture/sampled_files.h"
 
-#include "cmd/record/binary_cache.h"
+#include "capture/binary_cache.h"
 #include "common/files.h"
 #include "common/memory.h"
 

@@ -2,7 +2,7 @@
  *
  * Reading kallsyms takes longer than a short recording. So the kernel's own symbols, which last for
  * a boot, are kept in a file, and it is read again only for an address outside them. */
-#include "cmd/record/kernel_names.h"
+#include "capture/kernel_names.h"
 
 #include "capture/kernel.h"
 #include "common/cache.h"

@@ -1,7 +1,7 @@
 /* kernel_names.h: the names of the running kernel, its modules and BPF programs, as they are now.
  */
-#ifndef TOOL_RECORD_KERNEL_NAMES_H
-#define TOOL_RECORD_KERNEL_NAMES_H
+#ifndef TOOL_CAPTURE_KERNEL_NAMES_H
+#define TOOL_CAPTURE_KERNEL_NAMES_H
 
 #include <stdbool.h>
 #include <stdint.h>

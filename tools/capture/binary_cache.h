@@ -1,6 +1,6 @@
 /* binary_cache.h: copies of what was sampled, in perf's cache of binaries by build id. */
-#ifndef TOOL_RECORD_BINARY_CACHE_H
-#define TOOL_RECORD_BINARY_CACHE_H
+#ifndef TOOL_CAPTURE_BINARY_CACHE_H
+#define TOOL_CAPTURE_BINARY_CACHE_H
 
 #include "common/build_id.h"
 #include "common/cache.h"

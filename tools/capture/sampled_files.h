@@ -1,6 +1,6 @@
 /* sampled_files.h: the very files that processes mapped, whatever becomes of their paths. */
-#ifndef TOOL_RECORD_SAMPLED_FILES_H
-#define TOOL_RECORD_SAMPLED_FILES_H
+#ifndef TOOL_CAPTURE_SAMPLED_FILES_H
+#define TOOL_CAPTURE_SAMPLED_FILES_H
 
 #include "symbols/space.h"
 

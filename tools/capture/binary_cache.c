@@ -3,7 +3,7 @@
  * There a binary is FOLDER/ID/elf, and .build-id/XX/REST is a link to its folder, by which perf
  * finds it. perf names FOLDER after the binary's path. Ours all lie in one folder of our own, so
  * that a path from a container leads nowhere, and what we may remove needs no list. */
-#include "cmd/record/binary_cache.h"
+#include "capture/binary_cache.h"
 
 #include "common/memory.h"
 
