@@ -2,6 +2,7 @@
 #ifndef TOOL_CMD_SCRIPT_CPU_STATE_H
 #define TOOL_CMD_SCRIPT_CPU_STATE_H
 
+#include "cmd/script/json_values.h"
 #include "cmd/script/print.h"
 
 /* These add to printer->out. */

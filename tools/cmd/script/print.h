@@ -4,7 +4,6 @@
 
 #include "cmd/script/fields.h"
 #include "cmd/script/register_names.h"
-#include "common/json.h"
 #include "perfdata/read/sample.h"
 #include "symbols/frames.h"
 
@@ -38,14 +37,6 @@ void print_start(struct printer *printer, const struct event_layout *layout,
 /* This writes to standard output. */
 void print_json(struct printer *printer, const struct event_layout *layout,
 		const struct sample *sample, const struct thread *thread);
-
-/* Parts of that, for other records. An integer that a double cannot hold becomes a hex string. */
-struct json_object *json_exact(uint64_t number);
-struct json_object *json_hex(uint64_t number);
-struct json_object *json_bytes(const void *data, size_t size);
-void json_add_start(struct json_object *object, const struct sample *sample,
-		    const struct thread *thread);
-void json_add_frame(struct json_object *object, const struct frame *frame);
 
 /* The payload as a string, if it is printable text followed by NULs. */
 const char *bpf_output_text(const struct sample *sample);

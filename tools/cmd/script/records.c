@@ -1,6 +1,7 @@
 /* records.c: each kind of record that is no sample, in perf's layout and as JSON. */
 #include "cmd/script/records.h"
 
+#include "cmd/script/json_values.h"
 #include "common/memory.h"
 #include "common/message.h"
 
