@@ -91,6 +91,22 @@ rows() {
 	assert_equal "$(report --folded -n --event page-faults)" 'app;main 1'
 }
 
+@test "report: --merge-threads adds up the stacks of all threads" {
+	make_up_jit <<-'END'
+		event 1 0 g cpu-clock
+		comm 0 7 8 helper
+		sample 1 0 7 7 300 0x2010 0x1010
+		sample 2 0 7 8 100 0x2010 0x1010
+		sample 3 0 7 8 100 0x3010
+	END
+	assert_equal "$(report --folded --merge-threads)" $'leaf 100\nmain;walk 400'
+	run -0 report --flamegraph - --merge-threads
+	assert_has "$output" '<title>main (2 samples, 80.00%)</title><rect x="20.0000%" y="18" '
+	assert_equal "$(grep -c '<title>' <<<"$output")" 4
+	run -2 report --merge-threads
+	assert_has "$output" "--sort dso,symbol"
+}
+
 @test "report: samples that a BPF program sent count, though their period is 0" {
 	run -0 "$TOOL" report -s comm --event out -i "$ROOT/tests/data/recordings/0.1/bpf.data"
 	assert_has "$output" "100.00%  tiny"
@@ -182,15 +198,17 @@ hostile_names() {
 	box() {
 		xmllint --xpath "string(//*[*[1][starts-with(., '$1')]]/*[2]/@$2)" out.svg
 	}
-	assert_equal "$(box 'all (4 samples, 100.00%)' width)" 980.00
-	assert_equal "$(box 'leaf (2 samples, 50.00%)' width)" 490.00
-	assert_equal "$(box 'helper (1 sample, 20.00%)' x)" 794.00
+	assert_equal "$(box 'all (4 samples, 100.00%)' width)" 100.0000%
+	assert_equal "$(box 'leaf (2 samples, 50.00%)' width)" 50.0000%
+	assert_equal "$(box 'helper (1 sample, 20.00%)' x)" 80.0000%
+	# The root is in the first row, and callees follow.
+	assert_equal "$(box 'all (' y) $(box 'helper (' y) $(box 'leaf (1 ' y)" '0 18 36'
 	run -1 grep -E 'href|src=|url\(|@import' out.svg
 
 	hostile_names
 	report --flamegraph out.svg
 	assert_equal "$(xmllint --xpath "count(//*[local-name() = 'script' or local-name() = 'b'])" out.svg)" 1
-	assert_equal "$(box '</title><script>alert(1)</script>]]>&amp;"' width)" 980.00
+	assert_equal "$(box '</title><script>alert(1)</script>]]>&amp;"' width)" 100.0000%
 }
 
 @test "report: the real pprof reads the profile" {

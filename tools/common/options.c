@@ -236,3 +236,14 @@ int option_size(const char *option, const char *text, uint64_t bare_unit, uint64
 	*bytes = count * unit;
 	return 0;
 }
+
+int option_percent(const char *option, const char *text, double *percent)
+{
+	char *end;
+	double number = strtod(text, &end);
+
+	if (end == text || end[strspn(end, "% ")] || !(number >= 0 && number <= 100))
+		return fail_usage("%s takes a number from 0 to 100, not '%s'", option, text);
+	*percent = number;
+	return 0;
+}

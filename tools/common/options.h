@@ -57,5 +57,7 @@ int option_number(const char *option, const char *text, uint64_t min, uint64_t m
  */
 int option_size(const char *option, const char *text, uint64_t bare_unit, uint64_t max,
 		uint64_t *bytes);
+/* The same for a number from 0 to 100, and perhaps a percent sign. */
+int option_percent(const char *option, const char *text, double *percent);
 
 #endif

@@ -138,6 +138,11 @@ void replay_init(struct replay *replay, struct map *names)
 	};
 }
 
+struct option_table replay_symbol_options(struct replay *replay)
+{
+	return (struct option_table){ symbol_rows, take_option, replay };
+}
+
 bool replay_parse(struct replay *replay, struct option_table own, int argc, char **argv,
 		  int *status)
 {
@@ -145,7 +150,7 @@ bool replay_parse(struct replay *replay, struct option_table own, int argc, char
 		{ input_rows, take_option, replay },
 		own,
 		sample_selection_options(&replay->selection),
-		{ symbol_rows, take_option, replay },
+		replay_symbol_options(replay),
 		{ 0 },
 	};
 	const struct command_syntax syntax = { .usage = "[OPTION...]", .tables = tables };

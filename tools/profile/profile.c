@@ -30,6 +30,7 @@ static struct call_tree *tree_for(struct profile *profile, const struct recordin
 	}
 	tree = xcalloc(1, sizeof(*tree));
 	tree->name = xstrdup(event->name);
+	tree->merges_threads = profile->merges_threads;
 	APPEND(profile->trees, profile->tree_count) = tree;
 	return tree;
 }
@@ -69,6 +70,14 @@ void tally_add(struct tally *to, struct tally more)
 {
 	to->samples += more.samples;
 	to->weight += more.weight;
+	to->squares += more.squares;
+}
+
+static struct tally tally_of(const struct profile *profile, const struct sample *sample)
+{
+	uint64_t weight = profile->weight_of(sample);
+
+	return (struct tally){ 1, weight, (double)weight * (double)weight };
 }
 
 /* The child has its parent's thread. */
@@ -112,16 +121,17 @@ static struct node *thread_node(struct profile *profile, struct call_tree *tree,
 				const struct moment *moment)
 {
 	const struct sample *sample = moment->sample;
-	const struct thread *thread = moment->thread;
+	const struct name *comm =
+		profile->merges_threads ? name_of(profile->names, "all") : moment->thread->comm;
 	int32_t tid = profile->splits_by & PERF_SAMPLE_TID ? sample->data.tid : -1;
 	int32_t cpu = profile->splits_by & PERF_SAMPLE_CPU ? sample->data.cpu : -1;
 	uint64_t place = (uint64_t)(uint32_t)tid << 32 | (uint32_t)cpu;
-	void *kind = map_get(&profile->threads, (uintptr_t)thread->comm, place);
+	void *kind = map_get(&profile->threads, (uintptr_t)comm, place);
 
 	/* The key is too long for one map, so the first makes a token of most of it. */
 	if (!kind) {
 		kind = xcalloc(1, 1);
-		map_put(&profile->threads, (uintptr_t)thread->comm, place, kind);
+		map_put(&profile->threads, (uintptr_t)comm, place, kind);
 	}
 	for (size_t i = 0; i < profile->labeller_count; i++)
 		kind = add_label(profile, kind, i, moment);
@@ -130,7 +140,7 @@ static struct node *thread_node(struct profile *profile, struct call_tree *tree,
 
 	if (!node) {
 		node = add_child(profile, &tree->root, (uintptr_t)&tree->root, (uintptr_t)kind);
-		node->comm = thread->comm;
+		node->comm = comm;
 		node->tid = tid;
 		node->cpu = cpu;
 		node->labels = kind;
@@ -209,13 +219,12 @@ void profile_add(struct profile *profile, struct frames *frames, const struct sa
 		node = frame_node(profile, node, &stack[i]);
 	if (!depth || (has_ip && stack_lacks(&leaf, stack, depth)))
 		node = frame_node(profile, node, &leaf);
-	tally_add(&node->self, (struct tally){ 1, profile->weight_of(sample) });
+	tally_add(&node->self, tally_of(profile, sample));
 }
 
 void profile_add_unselected(struct profile *profile, const struct sample *sample)
 {
-	tally_add(&profile_tree_of(profile, sample->event)->unselected,
-		  (struct tally){ 1, profile->weight_of(sample) });
+	tally_add(&profile_tree_of(profile, sample->event)->unselected, tally_of(profile, sample));
 }
 
 struct node *node_next(const struct node *node)

@@ -8,6 +8,7 @@
 struct tally {
 	uint64_t samples;
 	uint64_t weight;
+	double squares; /* of each sample's weight, which tell how uncertain the sum is */
 };
 
 /* A root stands for an event, its children for threads, and theirs for frames, outermost first. */
@@ -30,6 +31,7 @@ struct call_tree {
 	const struct recorded_event **parts;
 	size_t part_count;
 	bool has_stacks;
+	bool merges_threads;	  /* so its thread is none to show */
 	uint64_t at_kernel_limit; /* samples whose chains the kernel has probably cut */
 	struct tally unselected;
 	struct node root;
@@ -67,6 +69,7 @@ struct profile {
 	size_t labeller_count;
 	struct map *names; /* takes the labels */
 	bool without_stacks;
+	bool merges_threads; /* whatever their names; it needs `names` */
 
 	struct call_tree **trees;
 	size_t tree_count;

@@ -58,6 +58,8 @@ void replay_release(struct replay *replay);
  * options_parse() does. */
 bool replay_parse(struct replay *replay, struct option_table own, int argc, char **argv,
 		  int *status);
+/* Those of them that say how names are found and shown, for a command that has no use for all. */
+struct option_table replay_symbol_options(struct replay *replay);
 
 /* For output that people read. On a terminal it makes names short and calls pager_prepare(), as far
  * as the options allow. Returns the columns that rows should be cut to, or 0. */

@@ -7,16 +7,14 @@
 
 #include <ctype.h>
 
-enum { OPTION_DSOS = SELECTION_OPTION_DSOS, OPTION_PID, OPTION_TID, OPTION_TIME };
-
 static const struct option_row rows[] = {
 	{ 'c', "comms", "NAME,...", "only samples of threads with these names" },
-	{ OPTION_PID, "pid", "PID,...", "only samples of these processes" },
-	{ OPTION_TID, "tid", "TID,...", "only samples of these threads" },
-	{ OPTION_DSOS, "dsos", "FILE,...", "only samples taken in these files" },
+	{ SELECTION_OPTION_PID, "pid", "PID,...", "only samples of these processes" },
+	{ SELECTION_OPTION_TID, "tid", "TID,...", "only samples of these threads" },
+	{ SELECTION_OPTION_DSOS, "dsos", "FILE,...", "only samples taken in these files" },
 	{ 'S', "symbols", "NAME,...", "only samples taken in these functions" },
 	{ 'C', "cpu", "LIST", "only samples taken on these CPUs" },
-	{ OPTION_TIME, "time", "START,STOP", "only samples of this span, in seconds" },
+	{ SELECTION_OPTION_TIME, "time", "START,STOP", "only samples of this span, in seconds" },
 	{ 0 },
 };
 
@@ -126,13 +124,13 @@ int sample_selection_take(void *state, int key, const char *argument)
 	switch (key) {
 	case 'c':
 		return take_names(&selection->comms, "--comms", argument);
-	case OPTION_DSOS:
+	case SELECTION_OPTION_DSOS:
 		return take_names(&selection->dsos, "--dsos", argument);
 	case 'S':
 		return take_names(&selection->symbols, "--symbols", argument);
-	case OPTION_PID:
+	case SELECTION_OPTION_PID:
 		return take_ids(&selection->pids, "--pid", argument);
-	case OPTION_TID:
+	case SELECTION_OPTION_TID:
 		return take_ids(&selection->tids, "--tid", argument);
 	case 'C':
 		return take_cpus(selection, argument);

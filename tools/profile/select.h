@@ -22,7 +22,12 @@ struct sample_selection {
 	uint64_t from, until;
 };
 
-#define SELECTION_OPTION_DSOS OPTION_LONG_ONLY
+enum {
+	SELECTION_OPTION_DSOS = OPTION_LONG_ONLY,
+	SELECTION_OPTION_PID,
+	SELECTION_OPTION_TID,
+	SELECTION_OPTION_TIME
+};
 
 struct option_table sample_selection_options(struct sample_selection *selection);
 /* For a command that has its own short form of an option. Returns as a table's `take` does. */

@@ -1,15 +1,13 @@
 /* main.c: evsel-tool report, which shows where a recording's samples fall. */
 #include "cmd/report/options.h"
 #include "commands.h"
-#include "common/files.h"
 #include "common/memory.h"
 #include "common/message.h"
-#include "perfdata/protect.h"
+#include "profile/named_trees.h"
 #include "profile/stack_ends.h"
+#include "profile/views/output.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <strings.h>
 #include <unistd.h>
 
 static int take_event(void *state, const struct recorded_event *event)
@@ -37,44 +35,6 @@ static void take_unselected(void *state, const struct sample *sample)
 	profile_add_unselected(&report->profile, sample);
 }
 
-/* With `exactly` false, "cycles" also names "cycles:u" and "cycles/period=9/". */
-static bool is_named(const struct call_tree *tree, const char *name, bool exactly)
-{
-	size_t length = strlen(name);
-
-	return !strncasecmp(tree->name, name, length) &&
-	       (!tree->name[length] || (!exactly && strchr(":/", tree->name[length])));
-}
-
-/* Fills `selected` with the trees that --event names, or else all but those of dummy events. */
-static size_t select_trees(const struct report *report, const struct call_tree **selected,
-			   bool exactly)
-{
-	size_t found = 0;
-
-	for (size_t i = 0; i < report->profile.tree_count; i++) {
-		const struct call_tree *tree = report->profile.trees[i];
-
-		if (report->event ? is_named(tree, report->event, exactly)
-				  : !event_is_dummy(tree->parts[0]))
-			selected[found++] = tree;
-	}
-	return found;
-}
-
-static int refuse_event(const struct report *report)
-{
-	struct evspec_diag *diag;
-
-	evspec_diag_new(&diag, EVSPEC_E_UNKNOWN_VALUE, NULL, (struct evspec_span){ 0 },
-			"%s has no event named '%s'", report->replay.recording->name,
-			report->event);
-	for (size_t i = 0; i < report->profile.tree_count; i++)
-		evspec_diag_offer(&diag, report->event, report->profile.trees[i]->name);
-	evspec_diag_set_hint(&diag, "'evsel-tool report' shows the events of a recording");
-	return fail_with_diag(diag);
-}
-
 static void write_tables(const struct report *report, const struct call_tree **trees, size_t number)
 {
 	struct gaps gaps = reader_gaps(report->replay.reader);
@@ -95,21 +55,11 @@ static void write_tables(const struct report *report, const struct call_tree **t
 		note("%s has no samples", report->replay.recording->name);
 }
 
-/* Opening /dev/stdout anew would empty the file that the shell is adding to. */
-static bool is_standard_output(const char *path)
-{
-	struct stat file;
-
-	return !strcmp(path, "-") || (!stat(path, &file) && is_open_on(STDOUT_FILENO, &file));
-}
-
 static int write_stacks(const struct report *report, const struct call_tree **trees, size_t number)
 {
-	bool is_stdout = is_standard_output(report->output);
 	struct gaps gaps = reader_gaps(report->replay.reader);
-	char *bytes = NULL;
-	size_t size = 0;
-	FILE *out = is_stdout ? stdout : allocated(open_memstream(&bytes, &size));
+	struct view_output output;
+	FILE *out = view_output_open(&output, report->output);
 
 	if (number > 1 && report->view != VIEW_PPROF)
 		note("this shows only %s, of %zu events with samples; --event names another",
@@ -122,19 +72,7 @@ static int write_stacks(const struct report *report, const struct call_tree **tr
 		write_flamegraph(trees[0], report->table.show_samples, &gaps, out);
 	else
 		write_pprof(trees, number, &gaps, out);
-	if (is_stdout)
-		return 0;
-
-	bool failed = ferror(out);
-
-	allocated(fclose(out) || failed ? NULL : bytes);
-
-	/* Again, since a long read leaves time for a recorder to take the name. */
-	int status = refuse_recording_as_output(report->output)
-			     ?: replace_file(report->output, bytes, size);
-
-	free(bytes);
-	return status;
+	return view_output_close(&output);
 }
 
 static size_t keep_sampled(const struct call_tree **trees, size_t number)
@@ -149,10 +87,10 @@ static size_t keep_sampled(const struct call_tree **trees, size_t number)
 
 static int show(const struct report *report, const struct call_tree **trees)
 {
-	size_t number = select_trees(report, trees, true) ?: select_trees(report, trees, false);
+	size_t number = find_named_trees(&report->profile, report->event, trees);
 
 	if (!number && report->event)
-		return refuse_event(report);
+		return refuse_tree_name(&report->profile, report->replay.recording, report->event);
 	for (size_t i = 0; i < number; i++)
 		note_stack_ends(trees[i]);
 	if (report->view == VIEW_TABLE) {
@@ -170,24 +108,9 @@ static int show(const struct report *report, const struct call_tree **trees)
 
 static int check_output(const struct report *report)
 {
-	struct stat input, output;
-	const char *path = report->replay.path;
-
-	if (!strcmp(report->output, "-")) {
-		if (report->view == VIEW_PPROF && isatty(STDOUT_FILENO))
-			return fail_usage(
-				"--pprof writes binary data, which is not for a terminal");
-		return 0;
-	}
-	if (!(strcmp(path, "-") ? stat(path, &input) : fstat(STDIN_FILENO, &input)) &&
-	    !stat(report->output, &output) && S_ISREG(output.st_mode) &&
-	    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-		return fail_usage("%s is the recording itself, and would be lost", report->output);
-	if (refuse_recording_as_output(report->output))
-		return EXIT_USAGE;
-	if (!is_standard_output(report->output) && access(report->output, W_OK) && errno != ENOENT)
-		return fail("cannot write %s: %s", report->output, strerror(errno));
-	return 0;
+	if (report->view == VIEW_PPROF && !strcmp(report->output, "-") && isatty(STDOUT_FILENO))
+		return fail_usage("--pprof writes binary data, which is not for a terminal");
+	return view_output_check(report->output, report->replay.path);
 }
 
 static int run(struct report *report)
@@ -201,6 +124,10 @@ static int run(struct report *report)
 		report->table_option = "--header";
 	if (!is_table && report->table_option)
 		return fail_usage("%s is for the table, not for stacks", report->table_option);
+	if (profile->merges_threads && report->view != VIEW_FOLDED &&
+	    report->view != VIEW_FLAMEGRAPH)
+		return fail_usage("--merge-threads is for --folded and --flamegraph; a table's "
+				  "threads are merged by --sort dso,symbol");
 	profile->without_stacks &= is_table;
 	profile->key_of = is_table || report->view == VIEW_PPROF ? key_by_function : key_by_name;
 	profile->weight_of = weight_by_period;

@@ -9,6 +9,7 @@ enum {
 	OPTION_FOLDED = OPTION_LONG_ONLY,
 	OPTION_FLAMEGRAPH,
 	OPTION_PPROF,
+	OPTION_MERGE_THREADS,
 	OPTION_EVENT,
 	OPTION_CHILDREN,
 	OPTION_NO_CHILDREN,
@@ -21,6 +22,7 @@ static const struct option_row rows[] = {
 	{ OPTION_FOLDED, "folded", NULL, "print folded stacks" },
 	{ OPTION_FLAMEGRAPH, "flamegraph", "FILE", "write a flame graph, as SVG" },
 	{ OPTION_PPROF, "pprof", "FILE", "write a profile for pprof" },
+	{ OPTION_MERGE_THREADS, "merge-threads", NULL, "start stacks without the thread's name" },
 	{ OPTION_EVENT, "event", "NAME", "only this event" },
 	{ 's', "sort", "KEY,...", "rows by comm, dso, symbol (the default three), pid, cpu" },
 	{ OPTION_CHILDREN, "children", NULL, "show total shares, and order by them (default)" },
@@ -55,17 +57,6 @@ static int take_view(struct report *report, enum view view, const char *output)
 	return 0;
 }
 
-static int take_percent_limit(struct report *report, const char *text)
-{
-	char *end;
-	double limit = strtod(text, &end);
-
-	if (end == text || end[strspn(end, "% ")] || !(limit >= 0 && limit <= 100))
-		return fail_usage("--percent-limit takes a number from 0 to 100, not '%s'", text);
-	report->table.percent_limit = limit;
-	return 0;
-}
-
 static int take_call_graph(const char *style)
 {
 	if (!strcasecmp(style, "none"))
@@ -89,6 +80,9 @@ static int take_option(void *state, int key, const char *argument)
 		return take_view(report, VIEW_FLAMEGRAPH, argument);
 	case OPTION_PPROF:
 		return take_view(report, VIEW_PPROF, argument);
+	case OPTION_MERGE_THREADS:
+		report->profile.merges_threads = true;
+		break;
 	case OPTION_EVENT:
 		report->event = argument;
 		break;
@@ -101,7 +95,7 @@ static int take_option(void *state, int key, const char *argument)
 		break;
 	case OPTION_PERCENT_LIMIT:
 		report->table_option = "--percent-limit";
-		return take_percent_limit(report, argument);
+		return option_percent("--percent-limit", argument, &report->table.percent_limit);
 	case 'n':
 		report->table.show_samples = true;
 		break;

@@ -1,9 +1,14 @@
-/* flamegraph.c: a tree as one SVG file, which is a whole picture without its script too. */
-#include "profile/views/views.h"
+/* flamegraph.c: a tree as one SVG file, which is a whole picture without its script too.
+ *
+ * The root is at the top, where every viewer opens a page, and widths are percentages of the
+ * window's. Each label is in a viewport of its own, which clips it at any width. */
+#include "profile/views/flamegraph.h"
 
 #include "common/memory.h"
 #include "common/prefix.h"
 #include "common/text.h"
+#include "profile/views/views.h"
+#include "symbols/short_names.h"
 
 #include <evspec/diag.h>
 #include <inttypes.h>
@@ -11,19 +16,21 @@
 #include <sys/param.h>
 
 /* In pixels. flamegraph.js reads the ones that it needs from the drawing. */
-#define WIDTH	     1000
-#define MARGIN	     10
-#define GRAPH_WIDTH  (WIDTH - 2 * MARGIN)
-#define ROW_HEIGHT   18
-#define HEAD_HEIGHT  58
-#define FOOT_HEIGHT  32
-#define GAP_HEIGHT   16
-#define TEXT_INSET   4
-#define SCALE	     1.2
-#define LETTER_WIDTH 6.7
+#define IMAGE_WIDTH    1200 /* where no window decides it */
+#define ROW_HEIGHT     18
+#define HEAD_HEIGHT    68
+#define WARNING_HEIGHT 16
+#define FOOT_HEIGHT    12
+#define TEXT_INSET     4
+#define BASELINE       13
+
+/* In percent of the width. */
+#define MARGIN 1
 
 /* A frame of less than this share is left out, which bounds the frames in a row. */
 #define SHARE_MIN 0.00005
+/* One of less than this has no label until the script finds room for it. */
+#define LABELLED_SHARE_MIN 0.025
 
 __asm__(".pushsection .rodata\n"
 	"flamegraph_script: .incbin \"tools/profile/views/flamegraph.js\"\n"
@@ -32,51 +39,61 @@ __asm__(".pushsection .rodata\n"
 extern const char flamegraph_script[] __attribute__((visibility("hidden")));
 
 static const char style[] =
-	"text { font: 11px 'DejaVu Sans Mono', Menlo, Consolas, monospace; fill: #1f2328 }\n"
-	"#heading { font: bold 15px system-ui, sans-serif }\n"
-	".quiet, .button { font: 12px system-ui, sans-serif; fill: #59636e }\n"
-	".gap { font: bold 12px system-ui, sans-serif; fill: #cf222e }\n"
+	"svg:root { width: 100%; background: #fff }\n"
+	"text { font: 12px 'DejaVu Sans Mono', Menlo, Consolas, monospace; fill: #1f2328 }\n"
+	"#heading { font: bold 16px system-ui, sans-serif }\n"
+	".quiet, .button { font: 13px system-ui, sans-serif; fill: #59636e }\n"
+	".gap { font: bold 13px system-ui, sans-serif; fill: #cf222e }\n"
 	".button { fill: #0969da; cursor: pointer }\n"
 	"#frames g { cursor: pointer }\n"
-	"#frames text { pointer-events: none }\n"
+	"#labels { pointer-events: none }\n"
 	"#frames rect { stroke: #fff; stroke-width: 0.25 }\n"
 	"#frames g:hover rect { stroke: #1f2328; stroke-width: 1 }\n"
 	"#frames .found rect { fill: #d98cf5 }\n"
 	".above { opacity: 0.5 }\n"
 	".hidden { display: none }\n";
 
-struct graph {
-	const struct call_tree *tree;
-	bool by_samples;
-	const struct gaps *gaps;
-	unsigned int top; /* of the highest frames */
-	double whole;
+struct drawing {
+	const struct flamegraph *graph;
 	uint32_t deepest;
 	bool has_left_out;
+	struct bytes name, numbers; /* of the frame at hand */
 	FILE *out;
 };
 
-static uint64_t weight_of(const struct graph *graph, const struct node *node)
+typedef void frame_writer(struct drawing *drawing, const struct node *node, uint64_t start);
+
+static uint64_t weight_of(const struct flamegraph *graph, const struct node *node)
 {
 	return graph->by_samples ? node->total.samples : node->total.weight;
 }
 
-static double share_of(const struct graph *graph, const struct node *node)
+static double part_of_root(const struct flamegraph *graph, uint64_t weight)
 {
-	return node->depth ? (double)weight_of(graph, node) / graph->whole : 1;
+	return (double)weight / (double)MAX(weight_of(graph, &graph->tree->root), 1);
 }
 
-/* Writes at most `columns` columns of printable text. */
-static void put_xml(const char *text, size_t columns, FILE *out)
+static double share_of(const struct flamegraph *graph, const struct node *node)
 {
-	for (size_t length; *text; text += length) {
+	return node->depth ? part_of_root(graph, weight_of(graph, node)) : 1;
+}
+
+bool flamegraph_shows(const struct flamegraph *graph, const struct node *node)
+{
+	return share_of(graph, node) >= SHARE_MIN &&
+	       !(graph->tree->merges_threads && node->depth == THREAD_DEPTH);
+}
+
+static unsigned int top_of(const struct flamegraph *graph, uint32_t depth)
+{
+	return (depth - (graph->tree->merges_threads && depth)) * ROW_HEIGHT;
+}
+
+/* Writes printable text, up to its end or a newline. */
+static void put_xml(const char *text, FILE *out)
+{
+	for (size_t length; *text && *text != '\n'; text += length) {
 		length = MAX(evspec_utf8_length(text), 1);
-
-		size_t width = evspec_text_width(text, length);
-
-		if (width > columns)
-			break;
-		columns -= width;
 		if (strchr("<>&\"'", *text))
 			fprintf(out, "&#%d;", *text);
 		else if (starts_with(text, "\xef\xbf\xbe") || starts_with(text, "\xef\xbf\xbf"))
@@ -86,153 +103,210 @@ static void put_xml(const char *text, size_t columns, FILE *out)
 	}
 }
 
-static void put_clipped(const char *label, double width, FILE *out)
+static const char *name_of_frame(struct drawing *drawing, const struct node *node)
 {
-	size_t room = (size_t)MAX((width - 2 * TEXT_INSET) / LETTER_WIDTH, 0);
-
-	if (evspec_text_width(label, SIZE_MAX) <= room) {
-		put_xml(label, room, out);
-	} else if (room >= 3) {
-		put_xml(label, room - 1, out);
-		fputs("&#x2026;", out);
-	}
+	drawing->name.size = 0;
+	if (node->depth)
+		node_add_label(node, &drawing->name);
+	return node->depth ? bytes_text(&drawing->name) : "all";
 }
 
-/* The hue says whose code it is; the name picks the shade, so that a function keeps its colour. */
-static void put_colour(const struct node *node, const char *label, FILE *out)
+/* Brackets in the names of Go and of JIT code are no lists to leave out. Free it. */
+static char *label_of(const struct node *node, const char *name)
 {
-	unsigned int hash = (unsigned int)(hash_text(label) >> 20);
-	unsigned int hue = 8 + hash % 40, saturation = 92;
+	bool is_compiled =
+		node->frame.symbol && node->frame.dso && node->frame.dso->kind != DSO_JIT;
 
-	if (node->depth <= THREAD_DEPTH) {
-		hue = 215;
-		saturation = 14;
-	} else if (node->frame.kernel) {
-		hue = 190 + hash % 24;
-		saturation = 68;
-	} else if (node->frame.dso && node->frame.dso->kind == DSO_JIT) {
-		hue = 100 + hash % 40;
-		saturation = 52;
-	}
-	fprintf(out, "hsl(%u,%u%%,%u%%)", hue, saturation,
-		(node->depth <= THREAD_DEPTH ? 80 : 66) + hash / 64 % 9);
+	return is_compiled && (strchr(name, '<') || strstr(name, "::")) ? short_name_text(name)
+									: xstrdup(name);
 }
 
-static void write_frame(const struct graph *graph, const struct node *node, uint64_t start,
-			const char *label)
+static void put_box(const struct drawing *drawing, const struct node *node, uint64_t start)
 {
-	double x = MARGIN + GRAPH_WIDTH * (double)start / graph->whole;
-	double width = GRAPH_WIDTH * share_of(graph, node);
-	unsigned int y = graph->top + (graph->deepest - node->depth) * ROW_HEIGHT;
-	FILE *out = graph->out;
+	const struct flamegraph *graph = drawing->graph;
 
-	fprintf(out, "<g data-start=\"%" PRIu64 "\" data-weight=\"%" PRIu64 "\"><title>", start,
+	fprintf(drawing->out, " x=\"%.4f%%\" y=\"%u\" width=\"%.4f%%\" height=\"%d\"",
+		100 * part_of_root(graph, start), top_of(graph, node->depth),
+		100 * share_of(graph, node), ROW_HEIGHT - 1);
+}
+
+static void write_frame(struct drawing *drawing, const struct node *node, uint64_t start)
+{
+	const struct flamegraph *graph = drawing->graph;
+	const char *name = name_of_frame(drawing, node);
+	struct colour colour = graph->colour_of(graph, node, name);
+	char *label = label_of(node, name);
+	FILE *out = drawing->out;
+
+	fprintf(out, "<g data-start=\"%" PRIu64 "\" data-weight=\"%" PRIu64, start,
 		weight_of(graph, node));
-	put_xml(label, SIZE_MAX, out);
-	fprintf(out, " (%" PRIu64 " sample%s, %.2f%%)</title>", node->total.samples,
-		node->total.samples == 1 ? "" : "s", 100 * share_of(graph, node));
-	fprintf(out, "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" rx=\"2\" fill=\"", x,
-		y, width, ROW_HEIGHT - 1);
-	put_colour(node, label, out);
-	fprintf(out, "\"/><text x=\"%.2f\" y=\"%u\">", x + TEXT_INSET, y + ROW_HEIGHT - 6);
-	put_clipped(label, width, out);
-	fputs("</text></g>\n", out);
+	if (strcmp(label, name) != 0) {
+		fputs("\" data-label=\"", out);
+		put_xml(label, out);
+	}
+	fputs("\"><title>", out);
+	put_xml(name, out);
+	fputs(" (", out);
+	drawing->numbers.size = 0;
+	graph->add_numbers(graph, node, &drawing->numbers);
+	put_xml(bytes_text(&drawing->numbers), out);
+	fputs(")</title><rect", out);
+	put_box(drawing, node, start);
+	fprintf(out, " rx=\"2\" fill=\"hsl(%u,%u%%,%u%%)\"/></g>\n", colour.hue, colour.saturation,
+		colour.lightness);
+	free(label);
 }
 
-static void write_frames(const struct graph *graph)
+static void write_label(struct drawing *drawing, const struct node *node, uint64_t start)
 {
+	if (share_of(drawing->graph, node) < LABELLED_SHARE_MIN)
+		return;
+
+	char *label = label_of(node, name_of_frame(drawing, node));
+
+	fputs("<svg", drawing->out);
+	put_box(drawing, node, start);
+	fprintf(drawing->out, "><text x=\"%d\" y=\"%d\">", TEXT_INSET, BASELINE);
+	put_xml(label, drawing->out);
+	fputs("</text></svg>\n", drawing->out);
+	free(label);
+}
+
+static void write_each(struct drawing *drawing, frame_writer *write)
+{
+	const struct flamegraph *graph = drawing->graph;
 	/* Where the next frame of each depth starts. */
-	uint64_t *starts = xcalloc(graph->deepest + 2, sizeof(*starts));
-	struct bytes label = { 0 };
+	uint64_t *starts = xcalloc(drawing->deepest + 2, sizeof(*starts));
 
 	for (const struct node *node = &graph->tree->root; node; node = node_next(node)) {
-		if (node->depth > graph->deepest)
+		if (node->depth > drawing->deepest)
 			continue;
 
 		uint64_t start = starts[node->depth];
 
 		starts[node->depth] += weight_of(graph, node);
 		starts[node->depth + 1] = start;
-		if (share_of(graph, node) < SHARE_MIN)
-			continue;
-		label.size = 0;
-		if (node->depth)
-			node_add_label(node, &label);
-		write_frame(graph, node, start, node->depth ? bytes_text(&label) : "all");
+		if (flamegraph_shows(graph, node))
+			write(drawing, node, start);
 	}
-	free(label.data);
 	free(starts);
 }
 
-static void write_head(const struct graph *graph, unsigned int height)
+static void write_text(const char *attributes, unsigned int y, const char *text, FILE *out)
 {
-	char *name = printable(graph->tree->name);
-	FILE *out = graph->out;
+	fprintf(out, "<text %s x=\"%d%%\" y=\"%u\">", attributes, MARGIN, y);
+	put_xml(text, out);
+	fputs("</text>\n", out);
+}
 
+/* It comes last, so that the script can keep it over the frames that scroll by. */
+static void write_head(const struct flamegraph *graph, unsigned int height, FILE *out)
+{
+	unsigned int y = 42;
+
+	fprintf(out, "<g id=\"head\">\n<rect width=\"100%%\" height=\"%u\" fill=\"#fff\"/>\n",
+		height);
+	write_text("id=\"heading\"", 22, graph->heading, out);
+	write_text("class=\"quiet\"", y, graph->caption, out);
+	for (const char *line = graph->warnings; *line; line = strchr(line, '\n') + 1)
+		write_text("class=\"gap\"", y += WARNING_HEIGHT, line, out);
+	write_text("id=\"details\"", height - 7, "", out);
+	fprintf(out,
+		"<g text-anchor=\"end\">\n"
+		"<text id=\"matched\" class=\"quiet\" x=\"%1$d%%\" dx=\"-150\" y=\"22\"/>\n"
+		"<text id=\"reset\" class=\"button hidden\" x=\"%1$d%%\" dx=\"-60\" y=\"22\">"
+		"Reset zoom</text>\n"
+		"<text id=\"search\" class=\"button hidden\" x=\"%1$d%%\" y=\"22\">Search</text>\n"
+		"</g></g>\n",
+		100 - MARGIN);
+}
+
+void flamegraph_draw(const struct flamegraph *graph, FILE *out)
+{
+	struct drawing drawing = { .graph = graph, .out = out };
+	unsigned int head = HEAD_HEIGHT;
+
+	for (const char *at = graph->warnings; *at; at++)
+		head += *at == '\n' ? WARNING_HEIGHT : 0;
+	for (const struct node *node = &graph->tree->root; node; node = node_next(node)) {
+		if (share_of(graph, node) >= SHARE_MIN)
+			drawing.deepest = MAX(drawing.deepest, node->depth);
+		else
+			drawing.has_left_out = true;
+	}
 	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %u\" "
-		"width=\"%.0f\" height=\"%.0f\">\n"
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\">\n"
 		"<style>\n%s</style>\n"
-		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
-		"<text id=\"heading\" x=\"%d\" y=\"24\">",
-		WIDTH, height, SCALE * WIDTH, SCALE * height, style, MARGIN);
-	put_xml(name, SIZE_MAX, out);
+		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
+		IMAGE_WIDTH, head + top_of(graph, drawing.deepest) + ROW_HEIGHT + FOOT_HEIGHT,
+		style);
 	fprintf(out,
-		"</text>\n<text class=\"quiet\" x=\"%d\" y=\"42\">%" PRIu64 " samples. Callers are "
-		"below, the kernel is blue, and width is the share of %s.</text>\n",
-		MARGIN, graph->tree->root.total.samples,
-		graph->by_samples ? "the samples" : "the event");
-	free(name);
+		"<svg x=\"%d%%\" y=\"%u\" width=\"%d%%\">\n<g id=\"frames\" data-whole=\"%s\">\n",
+		MARGIN, head, 100 - 2 * MARGIN, drawing.has_left_out ? "no" : "yes");
+	write_each(&drawing, write_frame);
+	fputs("</g>\n<g id=\"labels\">\n", out);
+	write_each(&drawing, write_label);
+	fputs("</g>\n</svg>\n", out);
+	write_head(graph, head, out);
+	fprintf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flamegraph_script);
+	free(drawing.name.data);
+	free(drawing.numbers.data);
 }
 
-static void write_gaps(const struct graph *graph)
+static void add_samples(const struct flamegraph *graph, const struct node *node, struct bytes *out)
 {
-	unsigned int y = HEAD_HEIGHT;
+	char text[64];
 
-	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++) {
-		if (!gaps_has(graph->gaps, kind))
-			continue;
-		fprintf(graph->out, "<text class=\"gap\" x=\"%d\" y=\"%u\">" INCOMPLETE, MARGIN, y);
-		put_xml(gaps_words_of(graph->gaps, kind).text, SIZE_MAX, graph->out);
-		fputs("</text>\n", graph->out);
-		y += GAP_HEIGHT;
-	}
+	snprintf(text, sizeof(text), "%" PRIu64 " sample%s, %.2f%%", node->total.samples,
+		 node->total.samples == 1 ? "" : "s", 100 * share_of(graph, node));
+	bytes_add_text(out, text);
 }
 
-static void write_controls(const struct graph *graph, unsigned int height)
+/* The hue says whose code it is; the name picks the shade, so that a function keeps its colour. */
+static struct colour colour_by_owner(const struct flamegraph *graph, const struct node *node,
+				     const char *name)
 {
-	fprintf(graph->out,
-		"<text id=\"reset\" class=\"button hidden\" x=\"%d\" y=\"24\" text-anchor=\"end\">"
-		"Reset zoom</text>\n"
-		"<text id=\"search\" class=\"button hidden\" x=\"%d\" y=\"24\" text-anchor=\"end\">"
-		"Search</text>\n"
-		"<text id=\"matched\" class=\"quiet\" x=\"%d\" y=\"42\" text-anchor=\"end\"/>\n"
-		"<text id=\"details\" x=\"%d\" y=\"%u\"/>\n",
-		WIDTH - MARGIN - 64, WIDTH - MARGIN, WIDTH - MARGIN, MARGIN, height - 12);
+	unsigned int hash = (unsigned int)(hash_text(name) >> 20), shade = hash / 64 % 9;
+
+	(void)graph;
+	if (node->depth <= THREAD_DEPTH)
+		return (struct colour){ 215, 14, 80 + shade };
+	if (node->frame.kernel)
+		return (struct colour){ 190 + hash % 24, 68, 66 + shade };
+	if (node->frame.dso && node->frame.dso->kind == DSO_JIT)
+		return (struct colour){ 100 + hash % 40, 52, 66 + shade };
+	return (struct colour){ 8 + hash % 40, 92, 66 + shade };
 }
 
 void write_flamegraph(const struct call_tree *tree, bool by_samples, const struct gaps *gaps,
 		      FILE *out)
 {
-	struct graph graph = { .tree = tree, .by_samples = by_samples, .gaps = gaps, .out = out };
+	char *heading = printable(tree->name);
+	char *caption =
+		xasprintf("%" PRIu64 " samples. Callees are below their callers, the "
+			  "kernel is blue, and width is the share of %s.",
+			  tree->root.total.samples, by_samples ? "the samples" : "the event");
+	struct bytes warnings = { 0 };
 
-	graph.top = HEAD_HEIGHT + __builtin_popcount(gaps->kinds) * GAP_HEIGHT;
-	graph.whole = (double)MAX(weight_of(&graph, &tree->root), 1);
-	for (const struct node *node = &tree->root; node; node = node_next(node)) {
-		if (share_of(&graph, node) >= SHARE_MIN)
-			graph.deepest = MAX(graph.deepest, node->depth);
-		else
-			graph.has_left_out = true;
+	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++) {
+		if (gaps_has(gaps, kind)) {
+			bytes_add_text(&warnings, INCOMPLETE);
+			bytes_add_text(&warnings, gaps_words_of(gaps, kind).text);
+			bytes_add_char(&warnings, '\n');
+		}
 	}
 
-	unsigned int height = graph.top + (graph.deepest + 1) * ROW_HEIGHT + FOOT_HEIGHT;
+	const struct flamegraph graph = { .tree = tree,
+					  .by_samples = by_samples,
+					  .heading = heading,
+					  .caption = caption,
+					  .warnings = bytes_text(&warnings),
+					  .add_numbers = add_samples,
+					  .colour_of = colour_by_owner };
 
-	write_head(&graph, height);
-	write_gaps(&graph);
-	write_controls(&graph, height);
-	fprintf(out, "<g id=\"frames\" data-inset=\"%d\" data-letter=\"%.1f\" data-whole=\"%s\">\n",
-		TEXT_INSET, LETTER_WIDTH, graph.has_left_out ? "no" : "yes");
-	write_frames(&graph);
-	fprintf(out, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", flamegraph_script);
+	flamegraph_draw(&graph, out);
+	free(heading);
+	free(caption);
+	free(warnings.data);
 }

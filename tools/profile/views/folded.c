@@ -7,9 +7,11 @@
 #include <stdlib.h>
 
 /* Semicolons part the frames, so one inside a name, as in Rust's [u8; 4], becomes a colon. */
-static void add_frame(struct bytes *line, const struct node *node)
+static void add_frame(struct bytes *line, const struct node *node, uint32_t first_depth)
 {
-	if (node->depth > THREAD_DEPTH)
+	if (node->depth < first_depth)
+		return;
+	if (node->depth > first_depth)
 		bytes_add_char(line, ';');
 
 	size_t start = line->size;
@@ -29,7 +31,7 @@ void write_folded(const struct call_tree *tree, bool by_samples, FILE *out)
 		if (node->depth == depths)
 			APPEND(lengths, depths) = 0;
 		line.size = lengths[node->depth - 1];
-		add_frame(&line, node);
+		add_frame(&line, node, THREAD_DEPTH + tree->merges_threads);
 		lengths[node->depth] = line.size;
 		if (node->self.samples)
 			fprintf(out, "%s %" PRIu64 "\n", bytes_text(&line),
