@@ -133,6 +133,22 @@ const char *tracepoint_name(const struct tracepoint *tracepoint)
 	return tracepoint->name;
 }
 
+/* What follows the name and the id. */
+static struct cursor fields_part(struct cursor format)
+{
+	const char *at = memmem(format.at, format.left, "\nformat:", strlen("\nformat:"));
+
+	cursor_take(&format, at ? at - format.at : 0, 1);
+	return format;
+}
+
+bool tracepoints_are_alike(const struct tracepoint *a, const struct tracepoint *b)
+{
+	struct cursor left = fields_part(a->format), right = fields_part(b->format);
+
+	return left.left == right.left && !memcmp(left.at, right.at, left.left);
+}
+
 static char *name_function(void *state, unsigned long long *address, char **module)
 {
 	struct tracepoints *all = state;

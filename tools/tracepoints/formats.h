@@ -38,6 +38,8 @@ void tracepoints_set_namer(struct tracepoints *all, kernel_namer *namer, void *s
 struct tracepoint *tracepoints_find(const struct tracepoints *all, uint64_t id);
 /* "sched:sched_switch" */
 const char *tracepoint_name(const struct tracepoint *tracepoint);
+/* Whether the two have the same fields, and print them alike. */
+bool tracepoints_are_alike(const struct tracepoint *a, const struct tracepoint *b);
 
 /* False, after one warning, if not even the fields of the format can be read. The calls below need
  * it to be true. */
@@ -46,6 +48,16 @@ bool tracepoint_can_decode(struct tracepoint *tracepoint);
 /* Adds the sample as the kernel's print format shows it, or else as name=value pairs. */
 void tracepoint_print(struct tracepoint *tracepoint, const char *raw, size_t size,
 		      struct bytes *out);
+
+void tracepoint_print_pairs(const struct tracepoint *tracepoint, const char *raw, size_t size,
+			    struct bytes *out);
+/* Adds the field whose tracepoint_field_name() is `name`. A number is as the print format shows it
+ * after "name=", unless `is_plain`. */
+void tracepoint_print_field(struct tracepoint *tracepoint, const char *name, bool is_plain,
+			    const char *raw, size_t size, struct bytes *out);
+
+/* Of the event's own fields; NULL past the last. */
+const char *tracepoint_field_name(const struct tracepoint *tracepoint, size_t i);
 
 /* Visits each of the event's own fields that lies within the sample. */
 void tracepoint_each_field(const struct tracepoint *tracepoint, const char *raw, size_t size,

@@ -91,7 +91,7 @@ uint32_t event_pmu_type(const struct recorded_event *event)
 
 const char *event_pmu_name(const struct recording *recording, const struct recorded_event *event)
 {
-	for (size_t i = 0; i < recording->pmu_count; i++)
+	for (size_t i = 0; !event->tracepoint && i < recording->pmu_count; i++)
 		if (recording->pmus[i].type == event_pmu_type(event))
 			return recording->pmus[i].name;
 	return NULL;
@@ -160,9 +160,29 @@ static bool has_own_codes(const struct perf_event_attr *attr)
 	return attr->type == PERF_TYPE_RAW || attr->type >= PERF_TYPE_MAX;
 }
 
+/* A probe has the name of its spec, and not that of the tracepoint that was made for it. */
+static bool is_probe(const struct recorded_event *event)
+{
+	static const char *const heads[] = { "uprobe:", "uretprobe:", "kprobe:", "kretprobe:",
+					     "usdt:" };
+
+	for (size_t i = 0; event->tracepoint && i < ARRAY_SIZE(heads); i++)
+		if (starts_with(event->name, heads[i]))
+			return true;
+	return false;
+}
+
+/* Overloads are events of their own only if their fields differ. Two that are alike come from a
+ * spec that was given twice, and have the same hits. */
+static bool are_overloads(const struct recorded_event *a, const struct recorded_event *b)
+{
+	return is_probe(a) && is_probe(b) && !strcmp(a->name, b->name) &&
+	       !tracepoints_are_alike(a->tracepoint, b->tracepoint);
+}
+
 bool event_may_be_part(const struct recorded_event *event)
 {
-	return is_generic(&event->attr) || has_own_codes(&event->attr);
+	return is_generic(&event->attr) || has_own_codes(&event->attr) || is_probe(event);
 }
 
 /* Intel's topdown metrics: event 0, with a unit mask from 0x80 to 0x87. Each is a share of its own
@@ -188,6 +208,8 @@ static bool mean_the_same(const struct recording *recording, const struct record
 bool events_are_one_count(const struct recording *recording, const struct recorded_event *a,
 			  const struct recorded_event *b)
 {
+	if (a->tracepoint || b->tracepoint)
+		return are_overloads(a, b);
 	if (event_pmu_type(a) == event_pmu_type(b) ||
 	    a->attr.exclude_user != b->attr.exclude_user ||
 	    a->attr.exclude_kernel != b->attr.exclude_kernel)
