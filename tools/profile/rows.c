@@ -31,6 +31,18 @@ struct row *rows_find(struct rows *rows, const struct node *node)
 	return row;
 }
 
+static void write_sums(struct rows *rows, size_t key)
+{
+	for (size_t i = 0; i < rows->count; i++) {
+		struct row *row = rows->items[i];
+		char *each = sort_cell(rows->order, key, row->node);
+
+		free(row->cells[key]);
+		row->cells[key] = xasprintf("%llu", strtoull(each, NULL, 10) * row->total.samples);
+		free(each);
+	}
+}
+
 void rows_add_tree(struct rows *rows, const struct call_tree *tree)
 {
 	struct row **path = NULL; /* the row of each frame down to the node at hand */
@@ -54,6 +66,9 @@ void rows_add_tree(struct rows *rows, const struct call_tree *tree)
 	while (depth)
 		path[--depth]->open--;
 	free(path);
+	for (size_t i = 0; i < rows->order->count; i++)
+		if (rows->order->keys[i]->is_summed)
+			write_sums(rows, i);
 }
 
 static int compare_rows(const void *left, const void *right, void *state)

@@ -3,6 +3,8 @@
 
 #include "common/memory.h"
 #include "common/message.h"
+#include "profile/field_keys.h"
+#include "profile/sample_keys.h"
 #include "profile/select.h"
 
 #include <strings.h>
@@ -70,25 +72,36 @@ static const struct sort_key keys[] = {
 	  .needs = PERF_SAMPLE_CPU, .recorded_by = "--sample-cpu" },
 };
 
-static int refuse_key(const char *word)
+/* NULL past the last. */
+static const struct sort_key *fixed_key(size_t i)
 {
+	if (i < ARRAY_SIZE(keys))
+		return &keys[i];
+	return sample_keys[i - ARRAY_SIZE(keys)].name ? &sample_keys[i - ARRAY_SIZE(keys)] : NULL;
+}
+
+static struct evspec_diag *unknown_key(const char *word, const char *what)
+{
+	const struct sort_key *key;
+	struct evspec_diag *diag;
 	struct bytes names = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		bytes_add_text(&names, !i ? "" : i + 1 < ARRAY_SIZE(keys) ? ", " : " and ");
-		bytes_add_text(&names, keys[i].name);
+	evspec_diag_new(&diag, EVSPEC_E_UNKNOWN_VALUE, NULL, (struct evspec_span){ 0 },
+			"--sort has no %s named '%s'", what, word);
+	for (size_t i = 0; (key = fixed_key(i)); i++) {
+		evspec_diag_offer(&diag, word, key->name);
+		bytes_add_text(&names, i ? ", " : "");
+		bytes_add_text(&names, key->name);
 	}
-
-	int status = fail_usage("--sort takes %s, not '%s'", bytes_text(&names), word);
-
+	evspec_diag_set_hint(&diag, "the keys are %s", bytes_text(&names));
 	free(names.data);
-	return status;
+	return diag;
 }
 
 static int add_key(struct sort_order *order, const struct sort_key *key)
 {
 	for (size_t i = 0; i < order->count; i++)
-		if (order->keys[i] == key)
+		if (!strcmp(order->keys[i]->name, key->name))
 			return 0;
 	if (order->count == SORT_KEYS_MAX)
 		return fail_usage("--sort takes at most %d keys", SORT_KEYS_MAX);
@@ -103,27 +116,126 @@ static int add_key(struct sort_order *order, const struct sort_key *key)
 
 static int take_key(struct sort_order *order, const char *word)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		if (!strcasecmp(word, keys[i].name) || !strcasecmp(word, keys[i].alias))
-			return add_key(order, &keys[i]);
-	return refuse_key(word);
+	const struct sort_key *key;
+
+	for (size_t i = 0; (key = fixed_key(i)); i++)
+		if (!strcasecmp(word, key->name) || !strcasecmp(word, key->alias))
+			return add_key(order, key);
+	if (!order->takes_fields)
+		return fail_with_diag(unknown_key(word, "key"));
+
+	struct sort_key *field = field_key_new(word);
+	size_t before = order->count;
+	int status = add_key(order, field);
+
+	if (order->count == before)
+		field_key_free(field);
+	return status;
 }
 
-int sort_order_parse(struct sort_order *order, const char *text)
+static int take_keys(struct sort_order *order, const char *text)
 {
 	struct word_list list = { 0 };
 
 	word_list_add(&list, text);
-	*order = (struct sort_order){ 0 };
 
 	/* perf's users often put this first. It makes no rows, and ours are in that order. */
 	size_t first = list.count > 1 && !strcasecmp(list.words[0], "overhead");
-	int status = list.count ? 0 : refuse_key("");
+	int status = list.count ? 0 : fail_usage("--sort needs a key");
 
 	for (size_t i = first; i < list.count && !status; i++)
 		status = take_key(order, list.words[i]);
 	word_list_release(&list);
 	return status;
+}
+
+int sort_order_parse(struct sort_order *order, const char *text)
+{
+	*order = (struct sort_order){ 0 };
+	return take_keys(order, text);
+}
+
+int sort_order_parse_with_fields(struct sort_order *order, const char *text)
+{
+	sort_order_release(order);
+	order->takes_fields = true;
+	return take_keys(order, text);
+}
+
+void sort_order_release(struct sort_order *order)
+{
+	for (size_t i = 0; i < order->count; i++)
+		if (is_field_key(order->keys[i]))
+			field_key_free((struct sort_key *)order->keys[i]);
+	*order = (struct sort_order){ 0 };
+}
+
+static bool fits(const struct sort_key *key, const struct recorded_event *event)
+{
+	if (is_field_key(key))
+		return field_key_fits(key, event);
+	return !key->needs || key->needs & event->attr.sample_type;
+}
+
+static bool fits_any(const struct sort_key *key, const struct recorded_event *const *events,
+		     size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!event_is_dummy(events[i]) && fits(key, events[i]))
+			return true;
+	return !key->label.add;
+}
+
+static int refuse_lack(const struct sort_key *key, const char *whose)
+{
+	fail("cannot sort by %s: the samples of %s do not hold their %s", key->name, whose,
+	     key->title);
+	hint("record with %s", key->recorded_by);
+	return EXIT_FAILURE;
+}
+
+static int refuse_field(const struct sort_key *key, const struct recording *recording)
+{
+	struct evspec_diag *diag = unknown_key(key->name, "key or field");
+
+	field_key_explain(key, recording, &diag);
+	return fail_with_diag(diag);
+}
+
+int sort_order_bind(struct sort_order *order, const struct recording *recording, bool is_strict)
+{
+	const struct recorded_event *const *events = (const void *)recording->events;
+
+	order->is_bound = true;
+	for (size_t i = 0; is_strict && i < order->count; i++) {
+		const struct sort_key *key = order->keys[i];
+
+		if (fits_any(key, events, recording->event_count))
+			continue;
+		if (is_field_key(key))
+			return refuse_field(key, recording);
+
+		/* A probe's argument may well be called "weight" or "mem". */
+		order->keys[i] = field_key_new(key->name);
+		order->labellers[order->label_of[i]] = order->keys[i]->label;
+		if (!fits_any(order->keys[i], events, recording->event_count))
+			return refuse_lack(key, recording->name);
+	}
+	return 0;
+}
+
+struct sort_order sort_order_narrow(const struct sort_order *order, const struct call_tree *tree)
+{
+	struct sort_order narrow = *order;
+
+	narrow.count = 0;
+	for (size_t i = 0; i < order->count; i++) {
+		if (fits_any(order->keys[i], tree->parts, tree->part_count)) {
+			narrow.label_of[narrow.count] = order->label_of[i];
+			narrow.keys[narrow.count++] = order->keys[i];
+		}
+	}
+	return narrow.count ? narrow : *order;
 }
 
 void sort_order_apply(const struct sort_order *order, struct profile *profile, struct map *names)
@@ -139,10 +251,8 @@ int sort_order_check(const struct sort_order *order, const struct recorded_event
 	for (size_t i = 0; i < order->count; i++) {
 		const struct sort_key *key = order->keys[i];
 
-		if (key->needs && !(key->needs & event->attr.sample_type)) {
-			fail("cannot sort by %s: the samples of %s do not hold their %s", key->name,
-			     event->name, key->title);
-			hint("record with %s", key->recorded_by);
+		if (!(order->is_bound && key->label.add) && !fits(key, event)) {
+			refuse_lack(key, event->name);
 			return -1;
 		}
 	}

@@ -16,6 +16,7 @@ struct sort_key {
 	struct labeller label;
 	uint64_t needs;		 /* PERF_SAMPLE_ bits, of which the samples must hold one */
 	const char *recorded_by; /* the option of record that adds it */
+	bool is_summed;		 /* its label is a number, and a row shows its samples' sum */
 };
 
 struct sort_order {
@@ -25,10 +26,23 @@ struct sort_order {
 	struct labeller labellers[SORT_KEYS_MAX];
 	size_t labeller_count;
 	size_t label_of[SORT_KEYS_MAX]; /* where in a node's labels each key's is */
+	bool takes_fields;		/* a word that is no key names a field of a tracepoint */
+	bool is_bound;
 };
 
 /* Returns 0, or shows an error and returns the exit status. */
 int sort_order_parse(struct sort_order *order, const char *text);
+/* The same with fields, for an order of zeros or an earlier one. Bind it before the first sample,
+ * and release it. */
+int sort_order_parse_with_fields(struct sort_order *order, const char *text);
+void sort_order_release(struct sort_order *order);
+/* Lets some events lack what a label needs. If all do, and `is_strict`, it shows an error and
+ * returns the exit status. */
+int sort_order_bind(struct sort_order *order, const struct recording *recording, bool is_strict);
+/* A copy without the keys that the tree's events lack, unless that is all of them. Do not release
+ * it. */
+struct sort_order sort_order_narrow(const struct sort_order *order, const struct call_tree *tree);
+
 /* Has the profile keep apart what the keys tell apart. The order and `names` must outlive it. */
 void sort_order_apply(const struct sort_order *order, struct profile *profile, struct map *names);
 /* Shows an error and returns -1 if the event's samples lack what a key needs. */
