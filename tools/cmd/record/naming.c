@@ -24,6 +24,8 @@
 /* With one more name, a block still fits a record. */
 #define BLOCK_BYTES    (24 << 10)
 #define NAME_BYTES_MAX (24 << 10)
+/* An array has more addresses than any code. Later ones are named from the copy of the file. */
+#define DATA_PLACES_MAX 65536
 /* Between two readings of JIT files, we wait this many times as long as one takes. */
 #define JIT_REST_FACTOR 10
 
@@ -59,7 +61,7 @@ struct naming {
 	struct map texts;   /* the name that was last stored for a function, by dso and start */
 	struct source **changed; /* whose blocks are begun */
 	struct source **jits;	 /* in which places wait */
-	size_t changed_count, jit_count, held_count;
+	size_t changed_count, jit_count, held_count, data_count;
 	uint64_t next_jit_ns;
 	uint64_t first_time; /* of the records, by their own clock */
 	struct bytes *out, jit_names;
@@ -187,14 +189,9 @@ static bool is_new(struct naming *naming, const struct dso *dso, struct place pl
 	return true;
 }
 
-static void name_user_address(struct naming *naming, const struct process *process, uint64_t ip,
-			      bool is_return_address)
+static void name_in_mapping(struct naming *naming, const struct process *process,
+			    const struct mapping *mapping, uint64_t ip, bool is_return_address)
 {
-	const struct mapping *mapping = space_find(&process->space, ip);
-
-	if (!mapping || mapping->dso->kind == DSO_PLAIN)
-		return;
-
 	struct dso *dso = mapping->dso;
 	struct place place = { ip - mapping->start + mapping->place, is_return_address };
 
@@ -217,6 +214,36 @@ static void name_user_address(struct naming *naming, const struct process *proce
 		store(naming, dso, place, 0, NULL);
 }
 
+/* Returns false if nothing is mapped there. */
+static bool name_user_address(struct naming *naming, const struct process *process, uint64_t ip,
+			      bool is_return_address)
+{
+	const struct mapping *mapping = space_find(&process->space, ip);
+
+	if (mapping && mapping->dso->kind != DSO_PLAIN)
+		name_in_mapping(naming, process, mapping, ip, is_return_address);
+	return mapping;
+}
+
+/* Only programs and libraries have variables: a file that was mapped to be read is left alone. */
+static void name_data(struct naming *naming, const struct process *process, uint64_t address)
+{
+	const struct mapping *mapping = space_find_data(&process->space, address);
+	struct source *source =
+		mapping ? map_get(&naming->sources, (uintptr_t)mapping->dso, 0) : NULL;
+	size_t before = naming->seen.count;
+	uint64_t linked;
+
+	if (!source || !source->was_opened || naming->data_count >= DATA_PLACES_MAX)
+		return;
+	if (!source->dso->loaded)
+		load(naming, source, process->pid, mapping);
+	if (source->dso->image &&
+	    dso_address_of(source->dso, address - mapping->start + mapping->place, &linked))
+		name_in_mapping(naming, process, mapping, address, false);
+	naming->data_count += naming->seen.count - before;
+}
+
 static void name_kernel_address(struct naming *naming, uint64_t ip)
 {
 	const struct mapping *mapping = space_find(&naming->system.kernel_space, ip);
@@ -234,6 +261,13 @@ static void name_kernel_address(struct naming *naming, uint64_t ip)
 	      dsos_get(&naming->system.dsos, name.module ? DSO_MODULE : DSO_KERNEL,
 		       name.module ?: KERNEL_MAP_NAME, &(struct file_identity){ 0 }),
 	      place, ip - name.start, name.text);
+}
+
+static void name_branch_end(struct naming *naming, const struct process *process, uint64_t address)
+{
+	if (!name_user_address(naming, process, address, false) &&
+	    system_may_be_kernel(&naming->system, address))
+		name_kernel_address(naming, address);
 }
 
 static int take_sample(void *state, const struct sample *whole)
@@ -263,11 +297,12 @@ static int take_sample(void *state, const struct sample *whole)
 			name_user_address(naming, process, entry, i > first);
 		}
 	}
-	if (whole->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
-		for (size_t i = 0; i < sample->branch_count; i++) {
-			name_user_address(naming, process, sample->branches[i].from, false);
-			name_user_address(naming, process, sample->branches[i].to, false);
-		}
+	for (size_t i = 0; i < sample->branch_count; i++) {
+		name_branch_end(naming, process, sample->branches[i].from);
+		name_branch_end(naming, process, sample->branches[i].to);
+	}
+	if (sample->addr)
+		name_data(naming, process, sample->addr);
 	return 0;
 }
 
