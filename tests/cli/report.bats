@@ -66,9 +66,8 @@ rows() {
 		run "-$1" "$TOOL" report "${@:3}"
 		assert_has "$output" "$2"
 	}
-	refused 2 "not 'srcline'" --sort comm,srcline
-	refused 2 "perf's -H (--hierarchy)" --hierarchy
-	refused 2 "--folded and --flamegraph show" -g graph,0.5,caller
+	refused 2 "named 'sorcery'" --sort comm,sorcery
+	refused 2 "perf's -p (--parent)" --parent
 	refused 2 "--header is for the table" --folded --header
 	refused 2 "one at a time" --folded --pprof out
 	refused 2 "--sort is for the table" --folded --sort dso

@@ -42,6 +42,7 @@ static void add_start(const struct branch_settings *settings, struct starts *sta
 
 		outer->samples -= node->total.samples;
 		outer->weight -= node->total.weight;
+		outer->squares -= node->total.squares;
 	}
 	APPEND(starts->items, starts->count) = start;
 	starts->innermost = starts->count;

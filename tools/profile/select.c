@@ -4,6 +4,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "symbols/short_names.h"
 
 #include <ctype.h>
 
@@ -184,6 +185,14 @@ static bool lists(const struct word_list *list, const struct name *name)
 	return false;
 }
 
+static bool lists_function(const struct word_list *list, const struct name *name)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (function_is_named(name, list->words[i]))
+			return true;
+	return false;
+}
+
 bool sample_selection_has_task(const struct sample_selection *selection, const struct name *comm,
 			       int32_t pid, int32_t tid)
 {
@@ -203,7 +212,7 @@ bool sample_selection_matches(const struct sample_selection *selection, struct f
 	struct frame frame = frames_of_ip(frames, thread, &sample->data);
 
 	if (selection->symbols.count &&
-	    !(frame.symbol && lists(&selection->symbols, frame.symbol->name)))
+	    !(frame.symbol && lists_function(&selection->symbols, frame.symbol->name)))
 		return false;
 	return !selection->dsos.count ||
 	       (frame.dso && (lists(&selection->dsos, frame.dso->path) ||

@@ -259,6 +259,14 @@ int sort_order_check(const struct sort_order *order, const struct recorded_event
 	return 0;
 }
 
+bool sort_order_has(const struct sort_order *order, const char *name)
+{
+	for (size_t i = 0; i < order->count; i++)
+		if (!strcmp(order->keys[i]->name, name))
+			return true;
+	return false;
+}
+
 uint64_t sort_value(const struct sort_order *order, size_t i, const struct node *node)
 {
 	const struct sort_key *key = order->keys[i];

@@ -47,6 +47,7 @@ struct sort_order sort_order_narrow(const struct sort_order *order, const struct
 void sort_order_apply(const struct sort_order *order, struct profile *profile, struct map *names);
 /* Shows an error and returns -1 if the event's samples lack what a key needs. */
 int sort_order_check(const struct sort_order *order, const struct recorded_event *event);
+bool sort_order_has(const struct sort_order *order, const char *name);
 
 /* For key number `i`, and a node of a profile that the order was applied to. Free the text. */
 uint64_t sort_value(const struct sort_order *order, size_t i, const struct node *node);

@@ -4,6 +4,7 @@
 #include "common/bytes.h"
 #include "common/memory.h"
 #include "common/prefix.h"
+#include "common/terminal.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -168,15 +169,31 @@ bool names_have_tags(const struct map *names)
 	return false;
 }
 
+/* Whether the word is the text, perhaps as name_cut() has left it. */
+static bool spells(const char *word, const char *text)
+{
+	const char *gap = strstr(word, ELLIPSIS);
+
+	if (!gap)
+		return !strcmp(word, text);
+
+	const char *tail = gap + strlen(ELLIPSIS);
+	size_t head = gap - word;
+
+	return strlen(text) > head + strlen(tail) && !strncmp(word, text, head) &&
+	       !strcmp(text + strlen(text) - strlen(tail), tail);
+}
+
 static bool has_tag(const struct name *function, const char *short_text, const char *word)
 {
-	size_t digits = strlen(word) - strlen(short_text) - strlen("#");
+	const char *tag = strrchr(word, '#');
+	size_t digits = tag ? strlen(tag + 1) : 0;
 
-	if (!starts_with(word, short_text) || digits < TAG_DIGITS || digits > TAG_DIGITS_MAX)
+	if (digits < TAG_DIGITS || digits > TAG_DIGITS_MAX)
 		return false;
 
 	char *tagged = tagged_text(short_text, function, (int)digits);
-	bool is_same = !strcmp(tagged, word);
+	bool is_same = spells(word, tagged);
 
 	free(tagged);
 	return is_same;
@@ -186,7 +203,7 @@ bool function_is_named(const struct name *function, const char *word)
 {
 	const char *whole = function->text;
 
-	if (!strcmp(word, whole) || !strcmp(word, function->shown))
+	if (!strcmp(word, whole) || spells(word, function->shown))
 		return true;
 	if (*word != *whole || !strpbrk(whole, "<(["))
 		return false;
@@ -194,7 +211,7 @@ bool function_is_named(const struct name *function, const char *word)
 	char *text = short_name_text(whole);
 	const char *list = starts_with(whole, word) ? whole + strlen(word) : "";
 	const char *rest = *list == '(' ? skip_list(whole, list) : NULL;
-	bool is_named = !strcmp(word, text) || has_tag(function, text, word) ||
+	bool is_named = spells(word, text) || has_tag(function, text, word) ||
 			(rest && !*skip_qualifiers(rest));
 
 	free(text);

@@ -15,7 +15,8 @@ void name_shorten(struct map *names, const struct name *name);
 /* Whether any of `names` has a tag. */
 bool names_have_tags(const struct map *names);
 
-/* Whether a user's word names the function: whole, without its parameters, short, or with its tag.
+/* Whether a user's word names the function: whole, without its parameters, short, with its tag, or
+ * cut by an ellipsis.
  */
 bool function_is_named(const struct name *function, const char *word);
 

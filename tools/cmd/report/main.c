@@ -1,13 +1,17 @@
 /* main.c: evsel-tool report, which shows where a recording's samples fall. */
+#include "cmd/report/groups.h"
 #include "cmd/report/options.h"
 #include "commands.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "common/terminal.h"
 #include "profile/named_trees.h"
 #include "profile/stack_ends.h"
 #include "profile/views/output.h"
+#include "symbols/short_names.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 static int take_event(void *state, const struct recorded_event *event)
@@ -24,6 +28,9 @@ static int take_sample(void *state, const struct sample *sample, const struct th
 {
 	struct report *report = state;
 
+	if (report->table.tree.branches.hides_unnamed &&
+	    !frames_of_ip(report->replay.frames, thread, &sample->data).symbol)
+		return 0;
 	profile_add(&report->profile, report->replay.frames, sample, thread);
 	return 0;
 }
@@ -35,10 +42,18 @@ static void take_unselected(void *state, const struct sample *sample)
 	profile_add_unselected(&report->profile, sample);
 }
 
+static size_t group_size(const struct report *report, const struct call_tree **trees, size_t number)
+{
+	return report->groups
+		       ? gather_group(&report->profile, report->replay.recording, trees, number)
+		       : 1;
+}
+
 static void write_tables(const struct report *report, const struct call_tree **trees, size_t number)
 {
 	struct gaps gaps = reader_gaps(report->replay.reader);
 
+	pager_start();
 	replay_print_header(&report->replay);
 	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
 		if (gaps_has(&gaps, kind))
@@ -47,12 +62,44 @@ static void write_tables(const struct report *report, const struct call_tree **t
 	if (gaps_has(&gaps, GAP_LOST_SAMPLES) || gaps_has(&gaps, GAP_DROPPED_SAMPLES))
 		printf("# Lost records: %" PRIu64 "\n",
 		       gaps.amounts[GAP_LOST_SAMPLES] + gaps.amounts[GAP_DROPPED_SAMPLES]);
-	for (size_t i = 0; i < number; i++) {
+	if (names_have_tags(report->replay.names))
+		puts("# Tags, as in name#1f3a, tell apart functions whose --full-names differ");
+	for (size_t i = 0, count; i < number; i += count) {
+		count = group_size(report, trees + i, number - i);
 		fputs(i ? "\n" : "", stdout);
-		write_table(trees[i], &report->table, report->replay.recording, stdout);
+		write_table(trees + i, count, &report->table, report->replay.recording, stdout);
+	}
+}
+
+static int show_tables(struct report *report, const struct call_tree **trees, size_t number)
+{
+	size_t widest = 0;
+	uint64_t chosen = 0;
+
+	for (size_t i = 0, count; i < number; i += count) {
+		count = group_size(report, trees + i, number - i);
+		widest = MAX(widest, count);
+	}
+	if (number && report->table.lead >= widest)
+		return fail("--group-sort-idx counts from 0, and no group has more than %zu events",
+			    widest);
+	for (size_t i = 0; i < number; i++) {
+		chosen += trees[i]->root.total.samples;
+		if (report->table.tree.form && trees[i]->root.total.samples &&
+		    !trees[i]->has_stacks)
+			note("%s was recorded without stacks; record -g adds them", trees[i]->name);
 	}
 	if (!number)
 		note("%s has no samples", report->replay.recording->name);
+	else if (!chosen && report->replay.selection.symbols.count)
+		note("no sample fell in a function of -S itself; --callers also searches the "
+		     "stacks");
+
+	int status = row_choice_resolve(&report->table.choice, trees, number);
+
+	if (!status)
+		write_tables(report, trees, number);
+	return status;
 }
 
 static int write_stacks(const struct report *report, const struct call_tree **trees, size_t number)
@@ -85,7 +132,7 @@ static size_t keep_sampled(const struct call_tree **trees, size_t number)
 	return kept;
 }
 
-static int show(const struct report *report, const struct call_tree **trees)
+static int show(struct report *report, const struct call_tree **trees)
 {
 	size_t number = find_named_trees(&report->profile, report->event, trees);
 
@@ -93,10 +140,8 @@ static int show(const struct report *report, const struct call_tree **trees)
 		return refuse_tree_name(&report->profile, report->replay.recording, report->event);
 	for (size_t i = 0; i < number; i++)
 		note_stack_ends(trees[i]);
-	if (report->view == VIEW_TABLE) {
-		write_tables(report, trees, number);
-		return 0;
-	}
+	if (report->view == VIEW_TABLE)
+		return show_tables(report, trees, number);
 	number = keep_sampled(trees, number);
 	if (number)
 		return write_stacks(report, trees, number);
@@ -120,15 +165,13 @@ static int run(struct report *report)
 	struct profile *profile = &report->profile;
 	bool is_table = report->view == VIEW_TABLE;
 
-	if (report->replay.header)
-		report->table_option = "--header";
-	if (!is_table && report->table_option)
-		return fail_usage("%s is for the table, not for stacks", report->table_option);
 	if (profile->merges_threads && report->view != VIEW_FOLDED &&
 	    report->view != VIEW_FLAMEGRAPH)
 		return fail_usage("--merge-threads is for --folded and --flamegraph; a table's "
 				  "threads are merged by --sort dso,symbol");
-	profile->without_stacks &= is_table;
+	if (is_table && !report->table.separator && !report->replay.header_only)
+		report->table.columns = replay_use_terminal(&report->replay);
+	profile->without_stacks = is_table && report->table.only_self && !report->table.tree.form;
 	profile->key_of = is_table || report->view == VIEW_PPROF ? key_by_function : key_by_name;
 	profile->weight_of = weight_by_period;
 	sort_order_apply(&report->table.order, profile, report->replay.names);
@@ -160,7 +203,9 @@ int cmd_report(int argc, char **argv)
 
 	replay_init(&report.replay, &names);
 	if (report_parse(&report, argc, argv, &status))
-		status = run(&report);
+		status = pager_finish(run(&report));
+	row_choice_release(&report.table.choice);
+	free(report.table.widths);
 	profile_release(&report.profile);
 	replay_release(&report.replay);
 	map_clear(&names, free);

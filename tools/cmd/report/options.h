@@ -2,6 +2,7 @@
 #ifndef TOOL_CMD_REPORT_OPTIONS_H
 #define TOOL_CMD_REPORT_OPTIONS_H
 
+#include "cmd/report/call_graph.h"
 #include "profile/replay.h"
 #include "profile/views/views.h"
 
@@ -12,8 +13,12 @@ struct report {
 	enum view view;
 	const char *output; /* "-" for standard output */
 	const char *event;
-	const char *table_option; /* the last that only the table has a use for */
+	const char *table_option; /* the name of the last that only the table has a use for */
 	struct table_settings table;
+	bool has_sort, groups;
+	enum { CHILDREN_UNSAID, CHILDREN_ON, CHILDREN_OFF } children;
+	struct call_graph graph;
+	char **argv;
 	struct profile profile;
 };
 

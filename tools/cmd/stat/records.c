@@ -1,5 +1,6 @@
 /* records.c: counts for programs, with the columns of perf's -x and the keys of its -j. */
 #include "cmd/stat/row.h"
+#include "common/csv.h"
 #include "common/json.h"
 #include "common/memory.h"
 #include "common/text.h"
@@ -8,78 +9,41 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct csv {
-	FILE *file;
-	const char *separator;
-	bool begun;
-};
-
-/* The separator may also start in the field's last bytes, if it has several. */
-static bool needs_quotes(const char *field, const char *separator)
-{
-	char *joined = xasprintf("%s%s", field, separator);
-	bool cut_early = strstr(joined, separator) != joined + strlen(field);
-
-	free(joined);
-	return cut_early || strchr(field, '"');
-}
-
-/* Frees the field. */
-static void put_field(struct csv *csv, char *field)
-{
-	const char *quote = needs_quotes(field, csv->separator) ? "\"" : "";
-
-	fprintf(csv->file, "%s%s", csv->begun ? csv->separator : "", quote);
-	for (const char *c = field; *c; c++) {
-		if (*c == '"')
-			fputc('"', csv->file);
-		fputc(*c, csv->file);
-	}
-	fputs(quote, csv->file);
-	csv->begun = true;
-	free(field);
-}
-
-static void put_text(struct csv *csv, const char *text)
-{
-	put_field(csv, spreadsheet_text(text ? text : ""));
-}
-
 void csv_row(const struct stat_output *output, const struct row *row)
 {
 	struct csv csv = { output->file, output->settings->separator, false };
 	const struct line *line = row->line;
 
 	if (row->time)
-		put_field(&csv, xasprintf("%16s", row->time));
+		csv_put_field(&csv, xasprintf("%16s", row->time));
 	if (row->bin->label)
-		put_text(&csv, row->bin->label);
+		csv_put_text(&csv, row->bin->label);
 	if (split_has_cpu_count(output->settings->split))
-		put_field(&csv, xasprintf("%zu", row->cell->cpu_count));
+		csv_put_field(&csv, xasprintf("%zu", row->cell->cpu_count));
 	if (row->missing)
-		put_text(&csv, row->missing);
+		csv_put_text(&csv, row->missing);
 	else
-		put_field(&csv, xasprintf("%.*f", row->decimals, row->cell->value.mean));
-	put_text(&csv, line->unit);
-	put_text(&csv, line->name);
+		csv_put_field(&csv, xasprintf("%.*f", row->decimals, row->cell->value.mean));
+	csv_put_text(&csv, line->unit);
+	csv_put_text(&csv, line->name);
 	if (output->has_cgroups)
-		put_text(&csv, line->cgroup);
+		csv_put_text(&csv, line->cgroup);
 	if (row->has_spread)
-		put_field(&csv, xasprintf("%.2f%%", series_error_percent(&row->cell->value)));
-	put_field(&csv, xasprintf("%" PRIu64, row->running_ns));
-	put_field(&csv, xasprintf("%.2f", row->percent_running));
+		csv_put_field(&csv, xasprintf("%.2f%%", series_error_percent(&row->cell->value)));
+	csv_put_field(&csv, xasprintf("%" PRIu64, row->running_ns));
+	csv_put_field(&csv, xasprintf("%.2f", row->percent_running));
 	if (row->metric_name && !row->missing) {
-		put_field(&csv, xasprintf("%.*f", row->decimals, row->cell->value.mean));
-		put_text(&csv, line->unit);
+		csv_put_field(&csv, xasprintf("%.*f", row->decimals, row->cell->value.mean));
+		csv_put_text(&csv, line->unit);
 	} else if (row->ratio.unit && !line_remark(line)) {
-		put_field(&csv, xasprintf("%.*f", row->ratio.decimals, row->ratio.value));
-		put_text(&csv, row->ratio.unit);
+		csv_put_field(&csv, xasprintf("%.*f", row->ratio.decimals, row->ratio.value));
+		csv_put_text(&csv, row->ratio.unit);
 	} else {
-		put_text(&csv, "");
-		put_text(&csv, row->reason ? row->reason : line_remark(line));
+		csv_put_text(&csv, "");
+		csv_put_text(&csv, row->reason ? row->reason : line_remark(line));
 	}
 	if (gaps_any(&row->cell->gaps))
-		put_text(&csv, gaps_names(&row->cell->gaps).text);
+		csv_put_text(&csv, gaps_names(&row->cell->gaps).text);
 	fputc('\n', output->file);
 }
 

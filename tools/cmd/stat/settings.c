@@ -1,6 +1,7 @@
 /* settings.c: stat's own options. */
 #include "cmd/stat/settings.h"
 
+#include "common/csv.h"
 #include "common/memory.h"
 #include "common/message.h"
 
@@ -107,14 +108,6 @@ static int choose_split(struct stat_settings *settings, enum stat_split split, c
 	return 0;
 }
 
-static int take_separator(struct stat_settings *settings, const char *text)
-{
-	if (!*text || strpbrk(text, "\"\r\n"))
-		return fail_usage("-x needs a separator, and one with no quote or line break");
-	settings->separator = strcmp(text, "\\t") ? text : "\t";
-	return 0;
-}
-
 /* In perf, 0 asks for the default. */
 static int take_level(struct stat_settings *settings, const char *text)
 {
@@ -196,7 +189,7 @@ static int take(void *state, int key, const char *argument)
 		settings->post_command = argument;
 		return 0;
 	case 'x':
-		return take_separator(settings, argument);
+		return csv_take_separator("-x", argument, &settings->separator);
 	case 'o':
 		settings->path = strcmp(argument, "-") ? argument : NULL;
 		return 0;

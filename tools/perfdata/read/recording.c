@@ -98,6 +98,22 @@ static bool add_pmus(struct recording *recording, struct cursor *bytes)
 	return !bytes->overrun;
 }
 
+/* A group's events follow its leader. Since only --group needs this, damage here stops no read. */
+static bool add_groups(struct recording *recording, struct cursor *bytes)
+{
+	for (uint32_t left = cursor_u32(bytes); left && !bytes->overrun; left--) {
+		cursor_string(bytes);
+
+		uint64_t leader = cursor_u32(bytes), end = leader + cursor_u32(bytes);
+
+		if (end > recording->event_count)
+			break;
+		for (size_t i = leader; i < end && !recording->events[i]->leader; i++)
+			recording->events[i]->leader = recording->events[leader];
+	}
+	return true;
+}
+
 static bool add_command_line(struct recording *recording, struct cursor *bytes)
 {
 	struct bytes line = { 0 };
@@ -175,6 +191,7 @@ static bool (*const feature_readers[])(struct recording *recording, struct curso
 	[PERFDATA_FEATURE_CMDLINE] = add_command_line,
 	[PERFDATA_FEATURE_EVENT_DESC] = add_event_names,
 	[PERFDATA_FEATURE_PMU_MAPPINGS] = add_pmus,
+	[PERFDATA_FEATURE_GROUP_DESC] = add_groups,
 	[PERFDATA_FEATURE_SAMPLE_TIME] = add_sample_time,
 	[PERFDATA_FEATURE_COMPRESSED] = add_compression,
 	[PERFDATA_FEATURE_VERSION] = add_names,

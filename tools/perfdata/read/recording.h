@@ -16,8 +16,9 @@ struct tracepoints;
 struct recorded_event {
 	size_t index;
 	struct perf_event_attr attr;
-	char *name;		       /* set by the time of its first sample */
-	struct tracepoint *tracepoint; /* NULL unless it is one, and its format is known */
+	char *name;			     /* set by the time of its first sample */
+	struct tracepoint *tracepoint;	     /* NULL unless it is one, and its format is known */
+	const struct recorded_event *leader; /* of its group, which may be itself; or NULL */
 };
 
 struct recorded_file {

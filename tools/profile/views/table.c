@@ -1,126 +1,361 @@
-/* table.c: the hottest rows of a tree, with their self and total shares. */
-#include "profile/views/views.h"
+/* table.c: lay out the rows of a sheet, in columns or as separated values. */
+#include "profile/views/sheet.h"
 
+#include "common/csv.h"
 #include "common/memory.h"
-#include "common/message.h"
+#include "common/prefix.h"
+#include "common/terminal.h"
 #include "common/text.h"
-#include "perfdata/read/event_names.h"
-#include "profile/rows.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 /* One long C++ name should not push the next column off the screen for every row. */
 #define COLUMN_MAX 60
+/* On a narrow terminal, columns give way down to this; a function's at a third of the pace. */
+#define COLUMN_MIN    7
+#define SYMBOL_FAVOUR 3
+#define GAP	      2
+#define LEVEL_INDENT  3
+#define TREE_INDENT   11
 
-struct table {
-	const struct table_settings *settings;
-	struct rows rows;
-	bool has_totals;
-	uint64_t whole; /* the weight of which the shares are shares */
-	int widths[SORT_KEYS_MAX];
+enum number { NUMBER_TOTAL, NUMBER_SELF, NUMBER_SAMPLES, NUMBER_PERIOD, NUMBER_KINDS };
+
+static const struct {
+	const char *title;
+	size_t width; /* with the space before it */
+} numbers[] = {
+	[NUMBER_TOTAL] = { "Total", 9 },
+	[NUMBER_SELF] = { "Self", 9 },
+	[NUMBER_SAMPLES] = { "Samples", 11 },
+	[NUMBER_PERIOD] = { "Period", 17 },
 };
 
-static double share(const struct table *table, struct tally tally)
+struct number_column {
+	size_t event;
+	enum number kind;
+	size_t width;
+};
+
+struct text_column {
+	size_t width;
+	bool cuts; /* what is wider */
+};
+
+struct table {
+	struct sheet sheet;
+	const struct table_settings *settings;
+	FILE *out;
+	struct number_column *numbers;
+	size_t number_count;
+	struct text_column texts[SORT_KEYS_MAX];
+	struct branches *branches;
+	struct bytes line, cell;
+};
+
+static size_t width_of(const char *text)
 {
-	return percent_of(tally.weight, table->whole);
+	return evspec_text_width(text, SIZE_MAX);
 }
 
-static bool is_shown(const struct table *table, const struct row *row)
+static size_t asked_width(const struct table *table, size_t column)
 {
-	return share(table, row->total) >= table->settings->percent_limit;
+	return column < table->settings->width_count ? table->settings->widths[column] : 0;
 }
 
-static int width_of(const char *text)
+/* In a group, an event's columns are together as wide as its name above them. */
+static void plan_numbers(struct table *table, size_t event)
 {
-	return (int)evspec_text_width(text, SIZE_MAX);
+	const struct table_settings *settings = table->settings;
+	const struct call_tree *tree = table->sheet.trees[event];
+	const bool has[NUMBER_KINDS] = { tree->has_stacks && !settings->only_self, true,
+					 settings->show_samples, settings->show_period };
+	size_t first = table->number_count, width = 0;
+	size_t name_width = table->sheet.tree_count > 1 ? width_of(tree->name) + GAP : 0;
+
+	for (enum number kind = 0; kind < NUMBER_KINDS; kind++) {
+		if (!has[kind])
+			continue;
+
+		struct number_column column = { event, kind,
+						asked_width(table, table->number_count)
+							?: numbers[kind].width };
+
+		width += column.width + (table->number_count > first);
+		APPEND(table->numbers, table->number_count) = column;
+	}
+	table->numbers[first].width += MAX(name_width, width) - width;
 }
 
-static void measure(struct table *table)
+static bool is_symbol(const struct table *table, size_t column)
 {
-	for (size_t i = 0; i < table->settings->order.count; i++) {
-		int width = width_of(table->settings->order.keys[i]->title);
+	return starts_with(table->settings->order.keys[column]->name, "sym");
+}
 
-		for (size_t row = 0; row < table->rows.count; row++)
-			if (is_shown(table, table->rows.items[row]))
-				width = MAX(width, width_of(table->rows.items[row]->cells[i]));
-		table->widths[i] = MIN(width, COLUMN_MAX);
+static void fit_texts(struct table *table)
+{
+	size_t count = table->settings->order.count, width = 0;
+
+	for (size_t i = 0; i < table->number_count; i++)
+		width += table->numbers[i].width + !!i;
+	for (size_t i = 0; i < count; i++)
+		width += GAP + table->texts[i].width;
+	for (; width > table->settings->columns; width--) {
+		struct text_column *widest = NULL;
+		size_t most = 0;
+
+		for (size_t i = 0; i < count; i++) {
+			size_t claim =
+				table->texts[i].width * (is_symbol(table, i) ? 1 : SYMBOL_FAVOUR);
+
+			if (claim > most && table->texts[i].width > COLUMN_MIN &&
+			    !asked_width(table, table->number_count + i)) {
+				most = claim;
+				widest = &table->texts[i];
+			}
+		}
+		if (!widest)
+			return;
+		widest->width--;
 	}
 }
 
-static void write_cell(const struct table *table, size_t column, const char *text, FILE *out)
+static void plan_texts(struct table *table)
 {
-	if (column + 1 == table->settings->order.count)
-		fprintf(out, "  %s\n", text);
-	else
-		fprintf(out, "  %s%*s", text, MAX(table->widths[column] - width_of(text), 0), "");
+	const struct table_settings *settings = table->settings;
+	const struct level *level = table->sheet.levels;
+
+	for (size_t i = 0; i < settings->order.count; i++) {
+		size_t width = width_of(settings->order.keys[i]->title);
+		size_t asked = asked_width(table, table->number_count + i);
+
+		for (size_t row = 0; row < level->rows.count; row++)
+			if (level->entries[row]->is_shown)
+				width = MAX(width, width_of(level->entries[row]->row->cells[i]));
+		table->texts[i].width = asked ?: MIN(width, settings->columns ?: COLUMN_MAX);
+		table->texts[i].cuts = asked || settings->columns;
+	}
+	if (settings->columns)
+		fit_texts(table);
 }
 
-static void write_titles(const struct table *table, FILE *out)
+static char *number_text(const struct table *table, const struct number_column *column,
+			 const struct entry *entry)
+{
+	struct tally tally = column->kind == NUMBER_TOTAL ? entry->of[column->event].total
+							  : entry->of[column->event].self;
+
+	if (column->kind == NUMBER_SAMPLES || column->kind == NUMBER_PERIOD)
+		return xasprintf("%" PRIu64,
+				 column->kind == NUMBER_SAMPLES ? tally.samples : tally.weight);
+	return xasprintf("%.2f%%",
+			 percent_of(tally.weight, table->sheet.wholes[column->event].weight));
+}
+
+static void add_spaces(struct table *table, size_t count)
+{
+	bytes_add_padded(&table->line, "", 0, count, ' ');
+}
+
+/* A line of titles starts with "#", which takes the place of a space. */
+static void add_right(struct table *table, const char *text, size_t width, bool is_first)
+{
+	size_t used = width_of(text) + (is_first ? table->line.size : 0);
+
+	add_spaces(table, MAX(width, used) - used + !is_first);
+	bytes_add_text(&table->line, text);
+}
+
+static void add_text(struct table *table, const char *text, struct text_column column, bool is_last)
+{
+	table->cell.size = 0;
+	bytes_add_text(&table->cell, text);
+	name_cut(&table->cell, column.cuts ? column.width : 0);
+	add_spaces(table, GAP);
+	bytes_add_text(&table->line, bytes_text(&table->cell));
+	if (!is_last)
+		add_spaces(table, column.width - MIN(width_of(table->cell.data), column.width));
+}
+
+static void end_line(struct table *table)
+{
+	line_cut(&table->line, table->settings->columns);
+	fprintf(table->out, "%s\n", table->line.data);
+	table->line.size = 0;
+}
+
+static void write_event_names(struct table *table)
+{
+	bytes_add_char(&table->line, '#');
+	for (size_t event = 0, i = 0; event < table->sheet.tree_count; event++) {
+		char *name = printable(table->sheet.trees[event]->name);
+		size_t width = 0;
+
+		for (; i < table->number_count && table->numbers[i].event == event; i++)
+			width += table->numbers[i].width + 1;
+		add_right(table, name, width - 1, !event);
+		free(name);
+	}
+	end_line(table);
+}
+
+static void write_titles(struct table *table)
+{
+	const struct sort_order *order = &table->settings->order;
+
+	fputs("#\n", table->out);
+	if (table->sheet.tree_count > 1)
+		write_event_names(table);
+	bytes_add_char(&table->line, '#');
+	for (size_t i = 0; i < table->number_count; i++)
+		add_right(table, numbers[table->numbers[i].kind].title, table->numbers[i].width,
+			  !i);
+	for (size_t i = 0; i < order->count; i++) {
+		if (table->settings->is_hierarchy) {
+			bytes_add_text(&table->line, i ? " / " : "  ");
+			bytes_add_text(&table->line, order->keys[i]->title);
+		} else {
+			add_text(table, order->keys[i]->title, table->texts[i],
+				 i + 1 == order->count);
+		}
+	}
+	end_line(table);
+}
+
+static void write_row(struct table *table, const struct entry *entry, size_t level)
 {
 	const struct table_settings *settings = table->settings;
 
-	fputs(table->has_totals ? "#\n#   Total      Self" : "#\n#    Self", out);
-	if (settings->show_samples)
-		fprintf(out, "  %10s", "Samples");
-	if (settings->show_period)
-		fprintf(out, "  %16s", "Period");
-	for (size_t i = 0; i < settings->order.count; i++)
-		write_cell(table, i, settings->order.keys[i]->title, out);
+	for (size_t i = 0; i < table->number_count; i++) {
+		char *text = number_text(table, &table->numbers[i], entry);
+
+		add_right(table, text, table->numbers[i].width, !i);
+		free(text);
+	}
+	if (settings->is_hierarchy) {
+		add_spaces(table, level * LEVEL_INDENT);
+
+		size_t used = table->line.size + GAP;
+
+		add_text(table, entry->row->cells[level],
+			 (struct text_column){ settings->columns - used, settings->columns > used },
+			 true);
+	}
+	for (size_t i = 0; i < settings->order.count && !settings->is_hierarchy; i++)
+		add_text(table, entry->row->cells[i], table->texts[i],
+			 i + 1 == settings->order.count);
+	end_line(table);
 }
 
-static void write_row(const struct table *table, const struct row *row, FILE *out)
+static void write_branches(struct table *table, const struct entry *entry)
 {
-	if (table->has_totals)
-		fprintf(out, "%8.2f%% ", share(table, row->total));
-	fprintf(out, "%8.2f%%", share(table, row->self));
-	if (table->settings->show_samples)
-		fprintf(out, "  %10" PRIu64, row->self.samples);
-	if (table->settings->show_period)
-		fprintf(out, "  %16" PRIu64, row->self.weight);
-	for (size_t i = 0; i < table->settings->order.count; i++)
-		write_cell(table, i, row->cells[i], out);
+	const struct table_settings *settings = table->settings;
+	const struct tree_place place = { table->sheet.wholes[table->sheet.lead].weight,
+					  sort_order_has(&settings->order, "symbol"), TREE_INDENT,
+					  settings->columns };
+
+	/* Most rows are too light for any of their branches to show. */
+	if (settings->tree.form != TREE_FRACTAL &&
+	    percent_of(entry->of[table->sheet.lead].total.weight, place.whole) <
+		    settings->tree.threshold)
+		return;
+	if (write_call_tree(branches_of(table->branches, entry->row), &settings->tree, &place,
+			    table->out) &&
+	    settings->tree.form != TREE_FOLDED)
+		fputc('\n', table->out);
 }
 
-static void write_summary(const struct call_tree *tree, struct tally all,
-			  const struct recording *recording, FILE *out)
+/* `next` holds, for each level, the first entry that is not yet written. */
+static void write_level(struct table *table, size_t depth, const struct entry *parent, size_t *next)
 {
-	fprintf(out, "# Samples: %" PRIu64 " of event '", all.samples);
-	put_printable(tree->name, out);
-	fputc('\'', out);
-	/* Say which PMUs were added up, or which one this is. */
-	for (size_t i = 0; i < tree->part_count; i++) {
-		const char *pmu = event_pmu_name(recording, tree->parts[i]);
+	const struct level *level = &table->sheet.levels[depth];
 
-		if (pmu && event_may_be_part(tree->parts[i]) && strcmp(pmu, "cpu") != 0 &&
-		    !strstr(tree->name, pmu)) {
-			fputs(i ? " and " : " on ", out);
-			put_printable(pmu, out);
+	while (next[depth] < level->rows.count && level->entries[next[depth]]->parent == parent) {
+		const struct entry *entry = level->entries[next[depth]++];
+
+		if (entry->is_shown)
+			write_row(table, entry, depth);
+		if (depth + 1 < table->sheet.level_count)
+			write_level(table, depth + 1, entry, next);
+		else if (entry->is_shown && table->branches)
+			write_branches(table, entry);
+	}
+}
+
+static void write_columns(struct table *table)
+{
+	const struct table_settings *settings = table->settings;
+	struct sheet *sheet = &table->sheet;
+	size_t next[SORT_KEYS_MAX] = { 0 };
+
+	if (settings->tree.form && sheet->trees[sheet->lead]->has_stacks)
+		table->branches = branches_new(&sheet->levels[sheet->level_count - 1].rows,
+					       sheet->trees[sheet->lead], &settings->tree.branches);
+	if (!settings->is_hierarchy)
+		plan_texts(table);
+	write_titles(table);
+	write_level(table, 0, NULL, next);
+	branches_free(table->branches);
+}
+
+/* With no entry, the titles. */
+static void write_values(const struct table *table, const struct entry *entry)
+{
+	const struct sort_order *order = &table->settings->order;
+	struct csv csv = { table->out, table->settings->separator, false };
+
+	for (size_t i = 0; i < table->number_count; i++) {
+		const struct number_column *column = &table->numbers[i];
+		bool is_group = table->sheet.tree_count > 1;
+
+		if (entry) {
+			csv_put_field(&csv, number_text(table, column, entry));
+			continue;
 		}
+
+		char *event = printable(is_group ? table->sheet.trees[column->event]->name : "");
+		char *title = xasprintf("%s%s%s", numbers[column->kind].title, is_group ? " " : "",
+					event);
+
+		/* A quote before the "#" would hide it from those who skip comments. */
+		if (!i) {
+			blot_separator(title, csv.separator);
+			fputs("# ", table->out);
+		}
+		csv_put_field(&csv, title);
+		free(event);
 	}
-	fprintf(out, "\n# Event count (approx.): %" PRIu64 "\n", all.weight);
-	if (tree->unselected.samples)
-		fprintf(out, "# Chosen: %" PRIu64 " samples, shown as shares of all\n",
-			tree->root.total.samples);
+	for (size_t i = 0; i < order->count; i++)
+		csv_put_text(&csv, entry ? entry->row->cells[i] : order->keys[i]->title);
+	fputc('\n', table->out);
 }
 
-void write_table(const struct call_tree *tree, const struct table_settings *settings,
-		 const struct recording *recording, FILE *out)
+void write_table(const struct call_tree *const *trees, size_t tree_count,
+		 const struct table_settings *settings, const struct recording *recording,
+		 FILE *out)
 {
-	struct table table = { .settings = settings,
-			       .rows.order = &settings->order,
-			       .has_totals = tree->has_stacks,
-			       .whole = tree_whole(tree).weight };
+	struct table table = { .sheet = { settings, trees, tree_count, .lead = 0 },
+			       .settings = settings,
+			       .out = out };
 
-	write_summary(tree, tree_whole(tree), recording, out);
-	rows_add_tree(&table.rows, tree);
-	rows_sort(&table.rows);
-	if (table.rows.count) {
-		measure(&table);
-		write_titles(&table, out);
+	sheet_fill(&table.sheet);
+	write_summary(&table.sheet, recording, out);
+	for (size_t event = 0; event < tree_count; event++)
+		plan_numbers(&table, event);
+
+	const struct level *level = table.sheet.levels;
+
+	if (settings->separator) {
+		write_values(&table, NULL);
+		for (size_t i = 0; i < level->rows.count; i++)
+			if (level->entries[i]->is_shown)
+				write_values(&table, level->entries[i]);
+	} else if (level->rows.count) {
+		write_columns(&table);
 	}
-	for (size_t i = 0; i < table.rows.count; i++)
-		if (is_shown(&table, table.rows.items[i]))
-			write_row(&table, table.rows.items[i], out);
-	rows_release(&table.rows);
+	sheet_release(&table.sheet);
+	free(table.numbers);
+	free(table.line.data);
+	free(table.cell.data);
 }

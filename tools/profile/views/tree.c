@@ -207,7 +207,7 @@ static void draw_stacks(struct drawing *drawing, const struct branch *root)
 	free(stacks.items);
 }
 
-void write_call_tree(const struct branch *root, const struct tree_settings *settings,
+bool write_call_tree(const struct branch *root, const struct tree_settings *settings,
 		     const struct tree_place *place, FILE *out)
 {
 	struct drawing drawing = { .settings = settings,
@@ -226,7 +226,11 @@ void write_call_tree(const struct branch *root, const struct tree_settings *sett
 		draw_stacks(&drawing, root);
 	else
 		draw_children(&drawing, starts_at_row ? root->children[0] : root, true);
+
+	bool has_written = drawing.line.size;
+
 	free(drawing.rails.data);
 	free(drawing.line.data);
 	free(drawing.label.data);
+	return has_written;
 }

@@ -27,7 +27,8 @@ struct tree_place {
 	size_t columns; /* that lines are cut to; 0 for no limit */
 };
 
-void write_call_tree(const struct branch *root, const struct tree_settings *settings,
+/* Returns whether it wrote a line. */
+bool write_call_tree(const struct branch *root, const struct tree_settings *settings,
 		     const struct tree_place *place, FILE *out);
 
 #endif

@@ -3,7 +3,8 @@
 #define TOOL_PROFILE_VIEWS_VIEWS_H
 
 #include "common/gaps.h"
-#include "profile/sort.h"
+#include "profile/row_choice.h"
+#include "profile/views/tree.h"
 
 #include <stdio.h>
 
@@ -13,11 +14,23 @@
 struct table_settings {
 	struct sort_order order;
 	bool show_samples, show_period;
+	bool only_self;	      /* no totals, though there are stacks */
+	bool is_relative;     /* shares are of the chosen samples */
+	bool is_hierarchy;    /* a line for each key, below that of the key before */
 	double percent_limit; /* rows below it are left out */
+	struct row_choice choice;
+	struct tree_settings tree;
+	size_t lead;	/* which event of a group orders the rows, and has the trees */
+	size_t columns; /* that lines must fit into; 0 for no limit */
+	size_t *widths; /* of the first columns; 0 leaves one as it is */
+	size_t width_count;
+	const char *separator; /* between values, which are then not aligned; or NULL */
 };
 
-void write_table(const struct call_tree *tree, const struct table_settings *settings,
-		 const struct recording *recording, FILE *out);
+/* One table, with the trees' numbers side by side. */
+void write_table(const struct call_tree *const *trees, size_t tree_count,
+		 const struct table_settings *settings, const struct recording *recording,
+		 FILE *out);
 
 /* These two show a stack's weight, or with `by_samples` the number of its samples. */
 void write_folded(const struct call_tree *tree, bool by_samples, FILE *out);

@@ -1,0 +1,81 @@
+/* summary.c: the lines above a table, which say what its numbers and trees are. */
+#include "profile/views/sheet.h"
+
+#include "common/csv.h"
+#include "common/text.h"
+#include "perfdata/read/event_names.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Among separated values, a name in a comment must not start a field. */
+static void put_name(const struct sheet *sheet, const char *name, FILE *out)
+{
+	char *text = printable(name);
+
+	if (sheet->settings->separator)
+		blot_separator(text, sheet->settings->separator);
+	fputs(text, out);
+	free(text);
+}
+
+static void write_event(const struct sheet *sheet, size_t event, const struct recording *recording,
+			FILE *out)
+{
+	const struct call_tree *tree = sheet->trees[event];
+	struct tally all = tree_whole(tree);
+
+	fprintf(out, "# Samples: %" PRIu64 " of event '", all.samples);
+	put_name(sheet, tree->name, out);
+	fputc('\'', out);
+	/* Say which PMUs were added up, or which one this is. */
+	for (size_t i = 0; i < tree->part_count; i++) {
+		const char *pmu = event_pmu_name(recording, tree->parts[i]);
+
+		if (pmu && event_may_be_part(tree->parts[i]) && strcmp(pmu, "cpu") != 0 &&
+		    !strstr(tree->name, pmu)) {
+			fputs(i ? " and " : " on ", out);
+			put_name(sheet, pmu, out);
+		}
+	}
+	fprintf(out, "\n# Event count (approx.): %" PRIu64 "\n", all.weight);
+	if (sheet->wholes[event].samples != all.samples)
+		fprintf(out, "# Chosen: %" PRIu64 " samples, of which these are shares\n",
+			sheet->wholes[event].samples);
+	else if (tree->unselected.samples)
+		fprintf(out, "# Chosen: %" PRIu64 " samples, shown as shares of all\n",
+			tree->root.total.samples);
+}
+
+static const char *tree_legend(enum branch_kind kind)
+{
+	switch (kind) {
+	case BRANCH_CALLERS:
+		return "its callers, then theirs";
+	case BRANCH_CALLEES:
+		return "what it calls, then what those call";
+	case BRANCH_STACKS:
+		break;
+	}
+	return "the stacks that lead to it, outermost first";
+}
+
+void write_summary(const struct sheet *sheet, const struct recording *recording, FILE *out)
+{
+	const struct tree_settings *tree = &sheet->settings->tree;
+
+	for (size_t event = 0; event < sheet->tree_count; event++)
+		write_event(sheet, event, recording, out);
+	if (!tree->form || !sheet->trees[sheet->lead]->has_stacks)
+		return;
+	fprintf(out, "# Below a row: %s", tree_legend(tree->branches.kind));
+	if (sheet->tree_count > 1) {
+		fputs(", for ", out);
+		put_name(sheet, sheet->trees[sheet->lead]->name, out);
+	}
+	if (tree->form == TREE_FRACTAL)
+		fputs("; shares are of the parent", out);
+	if (tree->threshold > 0)
+		fprintf(out, " (%g%% or more)", tree->threshold);
+	fputc('\n', out);
+}
