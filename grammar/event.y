@@ -47,6 +47,7 @@
 #define evs_event_error(span, scanner, p, message) ((void)yynerrs, evs_syntax_error(p))
 }
 
+/* Every shift and reduction copies one, so its members are small. */
 %union {
 	struct evspec_span span;
 	struct evspec_node *node;
@@ -57,7 +58,7 @@
 	struct evspec_member *member;
 	struct evs_arguments arguments;
 	struct evs_members members;
-	struct evs_suffix suffix;
+	struct evs_suffix *suffix;
 	struct evs_nodes nodes;
 	struct evs_terms terms;
 	struct evs_indices indices;
@@ -108,7 +109,8 @@ event: single
 name: WORD				{ $$ = TEXT(@1); }
     | STRING				{ $$ = QUOTED_TEXT(@1); }
 
-single: name				{ NEW($$, evs_node_new(p, EVSPEC_NODE_EVENT, $1)); }
+single: WORD				{ NEW($$, evs_node_new(p, EVSPEC_NODE_EVENT, TEXT(@1))); }
+      | STRING				{ NEW($$, evs_node_new(p, EVSPEC_NODE_EVENT, QUOTED_TEXT(@1))); }
       | breakpoint
       | breakpoint LENGTH		{ $$ = $1; $$->length = TEXT(@2); }
       | KPROBE ':' name			{ NEW($$, evs_probe_node_new(p, @1, NO_WORD, NO_WORD, $3)); }
@@ -118,10 +120,10 @@ pair: single ':' name			{ $$ = $1; $$->second = $3; }
 /* A head after which a colon can only bring modifiers. */
 whole: OBJECT				{ NEW($$, evs_node_new(p, EVSPEC_NODE_OBJECT, TEXT(@1))); }
      | QUOTED_OBJECT			{ NEW($$, evs_node_new(p, EVSPEC_NODE_OBJECT, QUOTED_TEXT(@1))); }
-     | KPROBE ':' name suffix		{ NEW($$, evs_probe_node_new(p, @1, NO_WORD, NO_WORD, $3)); evs_add_suffix($$, $4); }
-     | pair suffix			{ $$ = $1; evs_add_suffix($$, $2); }
+     | KPROBE ':' name suffix		{ NEW($$, evs_probe_node_new(p, @1, NO_WORD, NO_WORD, $3)); evs_add_suffix($$, *$4); }
+     | pair suffix			{ $$ = $1; evs_add_suffix($$, *$2); }
      | UPROBE ':' name ':' name		{ NEW($$, evs_probe_node_new(p, @1, $3, NO_WORD, $5)); }
-     | UPROBE ':' name ':' name suffix	{ NEW($$, evs_probe_node_new(p, @1, $3, NO_WORD, $5)); evs_add_suffix($$, $6); }
+     | UPROBE ':' name ':' name suffix	{ NEW($$, evs_probe_node_new(p, @1, $3, NO_WORD, $5)); evs_add_suffix($$, *$6); }
      | USDT ':' name ':' name ':' name	{ NEW($$, evs_probe_node_new(p, @1, $3, $5, $7)); }
 
 breakpoint: MEM ':' name			{ NEW($$, evs_breakpoint_node_new(p, NO_WORD, $3, NOWHERE)); }
@@ -133,12 +135,12 @@ file: FILE				{ $$ = TEXT(@1); }
     | QUOTED_FILE			{ $$ = QUOTED_TEXT(@1); }
 
 /* The scanner gives these tokens only within a probe. */
-suffix: OFFSET				{ $$ = (struct evs_suffix){ .offset = TEXT(@1) }; }
-      | OFFSET call			{ $$ = $2; $$.offset = TEXT(@1); }
+suffix: OFFSET				{ NEW($$, evs_suffix_new(p, NOWHERE, NULL)); $$->offset = TEXT(@1); }
+      | OFFSET call			{ $$ = $2; $$->offset = TEXT(@1); }
       | call
 
-call: '(' '*' ')'			{ $$ = (struct evs_suffix){ .parentheses = @$ }; }
-    | '(' arguments ')'			{ $$ = (struct evs_suffix){ .parentheses = @$, .arguments = $2.first }; }
+call: '(' '*' ')'			{ NEW($$, evs_suffix_new(p, @$, NULL)); }
+    | '(' arguments ')'			{ NEW($$, evs_suffix_new(p, @$, $2.first)); }
 
 arguments: argument			{ LIST($$, $1, @1); }
 	 | arguments ',' argument	{ APPEND($$, $1, $3, @3); }
@@ -182,7 +184,8 @@ term: key
     | key '=' STRING			{ $$ = $1; $$->value = QUOTED_TEXT(@3); $$->quoted = true; }
     | DRIVER				{ NEW($$, evs_term_new(p, NO_WORD)); $$->value = DRIVER_TEXT(@1); }
 
-key: name				{ NEW($$, evs_term_new(p, $1)); }
+key: WORD				{ NEW($$, evs_term_new(p, TEXT(@1))); }
+   | STRING				{ NEW($$, evs_term_new(p, QUOTED_TEXT(@1))); }
    | WORD '[' ALL ']'			{ NEW($$, evs_term_new(p, TEXT(@1))); $$->brackets = FROM_TO(@2, @4); }
    | WORD '[' indices ']'		{ NEW($$, evs_term_new(p, TEXT(@1))); $$->brackets = FROM_TO(@2, @4); $$->indices = $3.first; }
 

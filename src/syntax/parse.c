@@ -66,6 +66,18 @@ struct evspec_node *evs_probe_node_new(struct evs_parser *p, struct evspec_span 
 		(struct evspec_place){ .path = path, .provider = provider, .symbol = symbol });
 }
 
+struct evs_suffix *evs_suffix_new(struct evs_parser *p, struct evspec_span parentheses,
+				  const struct evspec_argument *arguments)
+{
+	struct evs_suffix *suffix = checked(p, EVS_NEW(p->arena, struct evs_suffix));
+
+	if (suffix) {
+		suffix->parentheses = parentheses;
+		suffix->arguments = arguments;
+	}
+	return suffix;
+}
+
 void evs_add_suffix(struct evspec_node *probe, struct evs_suffix suffix)
 {
 	struct evspec_place *place = (struct evspec_place *)probe->place;

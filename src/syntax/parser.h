@@ -81,6 +81,8 @@ struct evspec_node *evs_group_node_new(struct evs_parser *p, struct evspec_span 
 struct evspec_node *evs_probe_node_new(struct evs_parser *p, struct evspec_span prefix,
 				       struct evspec_word path, struct evspec_word provider,
 				       struct evspec_word symbol);
+struct evs_suffix *evs_suffix_new(struct evs_parser *p, struct evspec_span parentheses,
+				  const struct evspec_argument *arguments);
 void evs_add_suffix(struct evspec_node *probe, struct evs_suffix suffix);
 struct evspec_node *evs_breakpoint_node_new(struct evs_parser *p, struct evspec_word path,
 					    struct evspec_word name, struct evspec_span offset);
