@@ -14,6 +14,7 @@ struct evs_definition {
 	enum evs_metric_origin origin;
 	size_t order;
 	bool is_hidden;		/* only other formulas of its origin can name it */
+	bool is_selected;	/* the set has a metric of it */
 	bool applies_scale;	/* its events count in units of their own scale */
 	bool needs_whole_cores; /* its events count both threads of a core */
 

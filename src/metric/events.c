@@ -142,25 +142,26 @@ static int describe(struct evs_planner *p, const struct evspec_list *list, const
 static int intern(struct evs_planner *p, const char *spec, bool is_callers,
 		  struct evs_metric_event **event)
 {
-	if (!spec)
+	struct evs_trie **known = is_callers ? &p->callers_events : &p->events;
+	void **kept = spec ? evs_trie_at(p->arena, known, spec, strcmp) : NULL;
+
+	if (!kept)
 		return evs_no_memory(p->diag);
-	for (size_t i = 0; i < p->event_count; i++) {
-		*event = p->events[i];
-		if (((*event)->place != NULL) == is_callers && !strcmp((*event)->spec, spec))
-			return 0;
-	}
+	*event = *kept;
+	if (*event)
+		return 0;
 	if (p->event_count == EVSPEC_METRICS_MAX) {
 		evspec_diag_new(p->diag, EVSPEC_E_LIMIT, NULL, EVS_NO_SPAN,
 				"the metrics name more than the limit of %d events",
 				EVSPEC_METRICS_MAX);
 		return -E2BIG;
 	}
-	p->events = evs_arena_grow(p->arena, p->events, p->event_count, sizeof(void *));
 	*event = EVS_NEW(p->arena, struct evs_metric_event);
-	if (!p->events || !*event)
+	if (!*event)
 		return evs_no_memory(p->diag);
 	**event = (struct evs_metric_event){ .spec = spec, .key = "", .scale = 1 };
-	p->events[p->event_count++] = *event;
+	*kept = *event;
+	p->event_count++;
 	return 0;
 }
 
@@ -196,12 +197,25 @@ static int resolve(struct evs_planner *p, const char *spec, struct evs_metric_ev
 	return error || p->event_count == known ? error : resolve_new(p, *found);
 }
 
-struct evs_metric_event *evs_plan_find_key(const struct evs_planner *p, const char *key)
+struct evs_metric_event *evs_plan_find_key(struct evs_planner *p, const char *key)
 {
-	for (size_t i = 0; *key && i < p->event_count; i++)
-		if (p->events[i]->same && !strcmp(p->events[i]->key, key))
-			return p->events[i]->same;
-	return NULL;
+	void **kept = evs_trie_at(NULL, &p->inputs, key, strcmp);
+
+	return kept ? *kept : NULL;
+}
+
+int evs_plan_make_input(struct evs_planner *p, struct evs_metric_event *event)
+{
+	event->same = event;
+	if (!*event->key)
+		return 0;
+
+	void **kept = evs_trie_at(p->arena, &p->inputs, event->key, strcmp);
+
+	if (!kept)
+		return evs_no_memory(p->diag);
+	event->same = *kept = *kept ?: event;
+	return 0;
 }
 
 /* Sets *found only if the caller has an event of this name. */

@@ -21,7 +21,7 @@ struct group {
 /* The different events that one metric's value needs on one PMU family. */
 struct need {
 	struct evs_metric *metric;
-	const struct evs_metric_event **events;
+	struct evs_metric_event **events;
 	size_t count, order;
 	bool wants_group;
 };
@@ -65,7 +65,7 @@ static int add_group(struct grouping *g, struct group group)
 }
 
 /* `callers` is the caller's event that counts it, or NULL for a new place. */
-static int add_member(struct grouping *g, struct group *group, const struct evs_metric_event *event,
+static int add_member(struct grouping *g, struct group *group, struct evs_metric_event *event,
 		      const struct evspec_event *callers)
 {
 	group->places = evs_arena_grow(&g->scratch, group->places, group->count, sizeof(void *));
@@ -73,7 +73,10 @@ static int add_member(struct grouping *g, struct group *group, const struct evs_
 		return evs_no_memory(g->p->diag);
 
 	struct evs_metric_place **place = &group->places[group->count++];
+	size_t number = group == &g->alone ? 0 : (size_t)(group - g->groups) + 1;
 
+	if (number && (!event->first_group || number < event->first_group))
+		event->first_group = number;
 	return callers ? evs_plan_add_callers_place(g->p, callers, event, place)
 		       : evs_plan_add_place(g->p, (struct evs_metric_place){ .event = event },
 					    place);
@@ -90,7 +93,7 @@ static int add_callers_groups(struct grouping *g, const struct evspec_list *list
 	for (size_t i = 0; !error && i < count; i++) {
 		const struct evspec_event *callers = evspec_list_get(list, i);
 		const char *key = parts[i] ? evs_event_key(&g->scratch, callers, parts[i]) : "";
-		const struct evs_metric_event *event = key ? evs_plan_find_key(g->p, key) : NULL;
+		struct evs_metric_event *event = key ? evs_plan_find_key(g->p, key) : NULL;
 
 		error = key ? 0 : evs_no_memory(g->p->diag);
 		if (!event)
@@ -127,7 +130,7 @@ static int may_group(struct grouping *g, const struct evs_metric *metric, bool *
 	return error;
 }
 
-static int add_to_need(struct grouping *g, struct need *need, const struct evs_metric_event *event)
+static int add_to_need(struct grouping *g, struct need *need, struct evs_metric_event *event)
 {
 	for (size_t i = 0; i < need->count; i++)
 		if (need->events[i] == event)
@@ -147,7 +150,7 @@ static int add_needs(struct grouping *g, struct evs_metric *metric)
 
 	for (size_t i = 0; !error && i < metric->shown.input_count; i++) {
 		const struct evs_metric_input *input = metric->inputs[i];
-		const struct evs_metric_event *event = input->event;
+		struct evs_metric_event *event = input->event;
 		size_t n = first;
 
 		if (input->place || input->shown.for_threshold || !event->family)
@@ -205,10 +208,12 @@ static int try_together(struct grouping *g, const struct group *group, const str
 static struct group *nearest_group(const struct grouping *g, const struct need *need, size_t *most)
 {
 	struct group *nearest = NULL;
+	size_t grouped = 0;
 
 	*most = 0;
-	for (size_t i = 0; !(g->p->opts.flags & EVSPEC_METRIC_NO_MERGE) && i < g->group_count;
-	     i++) {
+	for (size_t i = 0; !(g->p->opts.flags & EVSPEC_METRIC_NO_MERGE) && i < need->count; i++)
+		grouped += need->events[i]->first_group != 0;
+	for (size_t i = 0; *most < grouped && i < g->group_count; i++) {
 		size_t shared = count_shared(&g->groups[i], need);
 
 		if (shared > *most && (shared == need->count || !g->groups[i].is_callers)) {
@@ -268,8 +273,8 @@ static int place_input(struct grouping *g, struct evs_metric_input *input, bool 
 	bool may_share = !may_add || !event->family ||
 			 (!event->is_topdown && !(g->p->opts.flags & EVSPEC_METRIC_NO_MERGE));
 
-	for (size_t i = 0; may_share && !input->place && i < g->group_count; i++)
-		input->place = place_in(&g->groups[i], event);
+	if (may_share && !input->place && event->first_group)
+		input->place = place_in(&g->groups[event->first_group - 1], event);
 	input->place = input->place ?: event->alone;
 	if (input->place || !may_add)
 		return 0;

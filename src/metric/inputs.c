@@ -96,9 +96,8 @@ static int make_input(struct evs_compiler *c, struct evs_compiled_op *step)
 		return take_literal(c, step, (enum evspec_tool_event)answer.event->config);
 	/* The first spelling that is really counted stands for all the others. */
 	if (!answer.needs_core && !answer.problem) {
-		if (!answer.event->same)
-			answer.event->same =
-				evs_plan_find_key(c->p, answer.event->key) ?: answer.event;
+		if ((error = evs_plan_make_input(c->p, answer.event)))
+			return error;
 		answer.event = answer.event->same;
 	}
 	for (size_t i = 0; !input && i < metric->shown.input_count; i++)

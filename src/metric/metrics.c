@@ -88,29 +88,77 @@ const struct evspec_counters *evspec_metrics_counters(const struct evspec_metric
 	return metrics->counters;
 }
 
-/* `base` is the number of the caller's specs. */
-static bool is_at(const struct evspec_metrics *metrics, const struct evs_metric_place *place,
-		  const struct evspec_event *event, size_t base)
+/* The caller's places come first, as its specs do. */
+static int compare_places(const void *first, const void *second)
 {
-	if (evspec_event_source(event) != place->source + (place->name ? 0 : base) ||
-	    evspec_event_span(event).start != place->start)
-		return false;
-	if (place->name)
-		return !strcmp(evspec_event_name(event), place->name) &&
-		       !strcmp(evspec_event_pmu(event) ?: "", place->pmu);
-	return !(evspec_event_flags(event) & EVSPEC_FLAG_ADDED) &&
-	       !strcmp(evspec_event_text(event), metrics->specs.names[place->source]);
+	const struct evs_metric_place *a = *(struct evs_metric_place *const *)first;
+	const struct evs_metric_place *b = *(struct evs_metric_place *const *)second;
+
+	if (!a->name != !b->name)
+		return a->name ? -1 : 1;
+	if (a->source != b->source)
+		return a->source < b->source ? -1 : 1;
+	return (a->start > b->start) - (a->start < b->start);
 }
 
-static size_t find_place(const struct evspec_metrics *metrics, const struct evs_metric_place *place,
-			 const struct evspec_list *list, size_t base)
+/* The first of the sorted places that does not come before `sought`. */
+static struct evs_metric_place **first_from(const struct evspec_metrics *metrics,
+					    const struct evs_metric_place *sought)
+{
+	size_t low = 0, high = metrics->place_count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (compare_places(&metrics->places[middle], &sought) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return &metrics->places[low];
+}
+
+/* Binds the places that are like `sought`, and still free. */
+static void bind_event(const struct evspec_metrics *metrics, const struct evspec_event *event,
+		       const struct evs_metric_place *sought)
+{
+	for (struct evs_metric_place **at = first_from(metrics, sought);
+	     at < metrics->places + metrics->place_count && !compare_places(at, &sought); at++)
+		if ((*at)->index == EVSPEC_NONE &&
+		    (!sought->name ||
+		     (!strcmp((*at)->name, sought->name) && !strcmp((*at)->pmu, sought->pmu))))
+			(*at)->index = evspec_event_first_part(event);
+}
+
+/* `base` is the source of the plan's first spec. */
+static void bind_places(const struct evspec_metrics *metrics, const struct evspec_list *list,
+			size_t base)
 {
 	const struct evspec_event *event;
+	size_t checked = EVSPEC_NONE;
+	bool is_planned = false;
 
-	for (size_t i = 0; (event = evspec_list_get(list, i)); i++)
-		if (is_at(metrics, place, event, base))
-			return evspec_event_first_part(event);
-	return EVSPEC_NONE;
+	qsort(metrics->places, metrics->place_count, sizeof(void *), compare_places);
+	for (size_t i = 0; i < metrics->place_count; i++)
+		metrics->places[i]->index = EVSPEC_NONE;
+	for (size_t i = 0; (event = evspec_list_get(list, i)); i++) {
+		struct evs_metric_place sought = { .source = evspec_event_source(event),
+						   .start = evspec_event_span(event).start,
+						   .name = evspec_event_name(event),
+						   .pmu = evspec_event_pmu(event) ?: "" };
+
+		bind_event(metrics, event, &sought);
+		/* One spec may hold thousands of events. */
+		if (sought.source != checked)
+			is_planned = sought.source - base < metrics->specs.count &&
+				     !strcmp(evspec_event_text(event),
+					     metrics->specs.names[sought.source - base]);
+		checked = sought.source;
+		sought.source -= base;
+		sought.name = NULL;
+		if (is_planned && !(evspec_event_flags(event) & EVSPEC_FLAG_ADDED))
+			bind_event(metrics, event, &sought);
+	}
 }
 
 int evspec_metrics_bind(struct evspec_metrics *metrics, const struct evspec_list *list,
@@ -124,10 +172,11 @@ int evspec_metrics_bind(struct evspec_metrics *metrics, const struct evspec_list
 	for (size_t i = 0; (event = evspec_list_get(list, i)); i++)
 		if (evspec_event_source(event) >= sources)
 			sources = evspec_event_source(event) + 1;
+	if (metrics->place_count)
+		bind_places(metrics, list, sources - metrics->specs.count);
 	for (size_t i = 0; i < metrics->place_count; i++) {
-		struct evs_metric_place *place = metrics->places[i];
+		const struct evs_metric_place *place = metrics->places[i];
 
-		place->index = find_place(metrics, place, list, sources - metrics->specs.count);
 		if (place->index == EVSPEC_NONE)
 			return evspec_diag_new(
 				diag, EVSPEC_E_BAD_ARGUMENT, NULL, EVS_NO_SPAN,

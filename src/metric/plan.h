@@ -6,6 +6,7 @@
 
 #include "metric/catalog.h"
 #include "metric/literals.h"
+#include "metric/trie.h"
 
 #include <time.h>
 
@@ -30,6 +31,7 @@ struct evs_metric_event {
 	const char *family;		/* of the PMUs whose counters it takes, or NULL */
 	const char *core;		/* a core PMU that it is on, or NULL */
 	size_t counts, parts, core_parts;
+	size_t first_group; /* 1 + the index of the first that holds it, or 0 */
 	enum evspec_kind kind;
 	uint64_t flags, config;
 	double scale;
@@ -97,7 +99,9 @@ struct evs_planner {
 	struct evspec_metric_opts opts;
 	struct evspec_diag **diag; /* never NULL */
 	struct evs_catalog catalog;
-	struct evs_metric_event **events;
+	struct evs_trie *formulas;		  /* the caller's, by name */
+	struct evs_trie *events, *callers_events; /* by spec */
+	struct evs_trie *inputs;		  /* events, by key */
 	size_t event_count;
 	size_t compilations, op_count;
 	struct evs_known_literal {
@@ -140,7 +144,9 @@ int evs_plan_event(struct evs_planner *p, const struct evs_event_query *query,
  */
 const char *evs_event_key(struct evs_arena *arena, const struct evspec_event *first, size_t parts);
 /* The input that counts what has this key, or NULL. */
-struct evs_metric_event *evs_plan_find_key(const struct evs_planner *p, const char *key);
+struct evs_metric_event *evs_plan_find_key(struct evs_planner *p, const char *key);
+/* Sets the event's `same`. */
+int evs_plan_make_input(struct evs_planner *p, struct evs_metric_event *event);
 int evs_plan_add_callers_place(struct evs_planner *p, const struct evspec_event *callers,
 			       const struct evs_metric_event *event,
 			       struct evs_metric_place **place);

@@ -173,10 +173,11 @@ static int add_definition(struct evs_planner *p, struct evs_definition *definiti
 	};
 	uint64_t copies;
 
-	for (size_t i = 0; i < p->set->count; i++)
+	for (size_t i = 0; definition->is_selected && i < p->set->count; i++)
 		if (p->set->metrics[i]->definition == definition &&
 		    !strcmp(p->set->metrics[i]->shown.modifiers, request->modifiers))
 			return 0;
+	definition->is_selected = true;
 	if (!strchr(of[EVS_METRIC_FORMULA], '?') || definition->origin != EVS_FROM_VENDOR)
 		return add_metric(p, &wanted);
 
@@ -341,10 +342,15 @@ static int add_formula(struct evs_planner *p, const char *given)
 		evspec_diag_set_hint(p->diag, "for example: ipc=instructions/cycles");
 		return error;
 	}
-	for (size_t i = 0; i < p->catalog.count; i++)
-		if (!evs_casecmp(p->catalog.definitions[i].of[EVS_METRIC_NAME], name))
-			return evspec_diag_new(p->diag, EVSPEC_E_CONFLICT, text, span,
-					       "the metric '%s' is defined twice", name);
+
+	void **known = evs_trie_at(p->arena, &p->formulas, name, evs_casecmp);
+
+	if (!known)
+		return evs_no_memory(p->diag);
+	if (*known)
+		return evspec_diag_new(p->diag, EVSPEC_E_CONFLICT, text, span,
+				       "the metric '%s' is defined twice", name);
+	*known = p;
 	definition.of[EVS_METRIC_NAME] = name;
 	definition.of[EVS_METRIC_FORMULA] = evs_skip_spaces(text + equals + 1);
 	error = evs_formula_parse(p->arena, text, equals + 1, &definition.formula, p->diag);
@@ -373,16 +379,28 @@ static int fill_catalog(struct evs_planner *p, const char *names)
 	return error;
 }
 
+/* In the caller's order. Its formulas were the first in the catalog. */
+static int add_formulas(struct evs_planner *p)
+{
+	size_t count = p->opts.formula_count;
+	struct evs_definition **given = evs_arena_array(p->arena, count + 1, sizeof(void *));
+	int error = 0;
+
+	if (!given)
+		return evs_no_memory(p->diag);
+	for (size_t i = 0; i < p->catalog.count; i++)
+		if (p->catalog.definitions[i].order < count)
+			given[p->catalog.definitions[i].order] = &p->catalog.definitions[i];
+	for (; !error && *given; given++)
+		error = add_definition(p, *given, &(struct request){ "", "" });
+	return error;
+}
+
 int evs_plan_select(struct evs_planner *p, const char *names)
 {
 	int error = fill_catalog(p, names);
 
 	if (!error && names)
 		error = add_names(p, names);
-	for (size_t order = 0; !error && order < p->opts.formula_count; order++)
-		for (size_t i = 0; !error && i < p->catalog.count; i++)
-			if (p->catalog.definitions[i].order == order)
-				error = add_definition(p, &p->catalog.definitions[i],
-						       &(struct request){ "", "" });
-	return error;
+	return error ? error : add_formulas(p);
 }

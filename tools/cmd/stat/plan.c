@@ -38,7 +38,8 @@ static void add_subtree(struct metric_plan *plan, struct forest *forest, size_t 
 
 	APPEND(plan->items, plan->count) = forest->items[root];
 	forest->items[root].metric = NULL;
-	for (size_t i = 0; i < forest->count; i++)
+	/* Only TopDown's metrics have a level, and relatives. */
+	for (size_t i = 0; plan->items[place].metric->level && i < forest->count; i++)
 		if (forest->parents[i] == root)
 			add_subtree(plan, forest, i, depth + 1);
 	plan->items[place].depth = depth;
@@ -58,8 +59,9 @@ static void put_in_order(struct metric_plan *plan)
 	for (size_t i = 0; i < forest.count; i++) {
 		const struct evspec_metric *first = forest.items[i].metric;
 
-		for (size_t j = i; first && forest.parents[i] == EVSPEC_NONE && j < forest.count;
-		     j++)
+		if (!first || forest.parents[i] != EVSPEC_NONE)
+			continue;
+		for (size_t j = i; j < (first->level ? forest.count : i + 1); j++)
 			if (forest.items[j].metric && forest.parents[j] == EVSPEC_NONE &&
 			    (j == i || is_same_tree(first, forest.items[j].metric)))
 				add_subtree(plan, &forest, j, 0);
