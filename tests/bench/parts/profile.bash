@@ -1,0 +1,32 @@
+# profile.bash: whole stacks of g++, and the views of a profile.
+# shellcheck source=tests/bench/measure.bash
+. "$BENCH_FOLDER/measure.bash"
+
+compile="g++ -O2 -c $subjects/words.cc"
+
+line profile ours perf 'times as fast' aim
+# shellcheck disable=SC2086 # a command
+quietly $perf record -e cpu-clock -F 999 --call-graph dwarf,32768 -o dwarf.data $compile
+take_turns 3 1 "$programs/usage alone 1 $compile" 1 "$tool record -g -o ours.data $programs/usage recorded 1 $compile"
+samples=$(samples_in ours.data)
+at_most "record -g of g++ -O2: it is slower by" "$(value "100 * ($(median 1 recorded) / $(median 1 alone) - 1)")" 5 %
+at_most "the file, for each of $samples samples" "$(value "$(stat -c %s ours.data) / $samples")" 1000 bytes
+echo "# perf's: $(($(stat -c %s dwarf.data) / $(samples_in dwarf.data))) bytes; the recorder's CPU time:" \
+	"$(shown "$(value "${cpus[1]} / $samples")") a sample"
+"$programs/unwind_cost" dwarf.data >cost
+read -r first warm frames <cost
+at_most "unwinding a warm sample of $frames frames" "$(value "$warm * 1e6")" 10 us
+echo "# with the reading of the files' symbols and rules: $(shown "$first")"
+
+# view LABEL WANTED-RATIO OUR-ARGUMENTS PERF'S-ARGUMENTS
+view() {
+	race "$1" "$2" 3 3 "$tool $3" 1 "$perf $4"
+}
+
+# With these options perf prints what we do: no trees unless asked, and no inlined frames.
+view "report of perf's DWARF recording of that" 4 'report -i dwarf.data' 'report --stdio -g none --no-inline -i dwarf.data'
+
+# shellcheck disable=SC2016 # for the inner shell
+quietly "$tool" record --call-graph fp -o stacks.data -e cpu-clock -c 50000 \
+	sh -c 'for _ in $(seq 10); do "$0"; done' "$BUILD/demo/workload"
+view "report of $(samples_in stacks.data) samples with stacks" 3 'report -i stacks.data' 'report --stdio -g none -i stacks.data'
