@@ -12,17 +12,31 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+#define EVERY_RECORD                                                                               \
+	"--show-task-events", "--show-mmap-events", "--show-switch-events",                        \
+		"--show-namespace-events", "--show-cgroup-events", "--show-bpf-events",            \
+		"--show-text-poke-events", "--show-round-events", "--show-lost-events"
+#define OPTIONS_MAX 10
+
 static const struct {
 	int (*run)(int argc, char **argv);
-	char *option;
+	char *options[OPTIONS_MAX];
 } commands[] = {
-	{ cmd_script, "--show-lost-events" },
-	{ cmd_script, "--json" },
-	{ cmd_script, "-F+misc,+pid,+ip,+sym" },
-	{ cmd_report, "--sort=pid,dso,symbol" },
-	{ cmd_report, "--folded" },
-	{ cmd_report, "--flamegraph=-" },
-	{ cmd_report, "--pprof=-" },
+	{ cmd_script, { EVERY_RECORD } },
+	{ cmd_script, { "--json", EVERY_RECORD } },
+	{ cmd_script, { "-F+misc,+pid,+ip,+sym" } },
+	{ cmd_report, { "--sort=pid,dso,symbol" } },
+	{ cmd_report, { "--folded" } },
+	{ cmd_report, { "--flamegraph=-" } },
+	{ cmd_report, { "--pprof=-" } },
+	/* A field that the recording lacks ends the run, so each list is short. */
+	{ cmd_script, { "-F+iregs,+uregs,+cgroup,+transaction,+dsoff" } },
+	{ cmd_script, { "-F+brstacksym" } },
+	{ cmd_script, { "-Fbrstackoff,dso" } },
+	{ cmd_report, { "--mem-mode" } },
+	{ cmd_report, { "--sort=variable,dcacheline,weight,cgroup,transaction,data_page_size" } },
+	{ cmd_report, { "--sort=trace,trace_fields" } },
+	{ cmd_report, { "--sort=.filename,.pid,.old_pid/raw" } },
 };
 
 static const char kallsyms[] = "ffffffff81000000 T _text\n"
@@ -52,19 +66,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *path = path_of(fd, data, size);
 	size_t which = size ? data[size - 1] % ARRAY_SIZE(commands) : 0;
 	/* With this symfs, no path in the input leads to a file. */
-	char *argv[] = { "fuzz",
-			 "-i",
-			 path,
-			 "--symfs=/dev/null",
-			 "--kallsyms",
-			 kallsyms_path,
-			 commands[which].option,
-			 NULL };
+	char *argv[6 + OPTIONS_MAX + 1] = { "fuzz",	  "-i",		path, "--symfs=/dev/null",
+					    "--kallsyms", kallsyms_path };
+	int argc = 6;
 	FILE *out = stdout, *errors = stderr;
 
+	for (size_t i = 0; i < OPTIONS_MAX && commands[which].options[i]; i++)
+		argv[argc++] = commands[which].options[i];
 	stdout = stderr = nowhere;
 	optind = 0;
-	commands[which].run(ARRAY_SIZE(argv) - 1, argv);
+	commands[which].run(argc, argv);
 	stdout = out;
 	stderr = errors;
 	free(path);

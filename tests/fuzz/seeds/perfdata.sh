@@ -26,3 +26,27 @@ for form in file pipe; do
 		sample 6 2 5 5 1 0xffffffffc1000010
 	END
 done
+
+# The last byte picks the fuzzer's command, and readers of the file form stop before it.
+"$BUILD/tests/programs/make_recording" file >"$1/every-field" <<-'END'
+	event 4 0x1cd - loads
+	holds 0x1ee9808 0x103 0x810003
+	feature 6 x86_64
+	comm 0 7 7 app
+	mmap 0 -1 0xffffffff81000000 0x2000000 0xffffffff81000000 [kernel.kallsyms]_text
+	mmap 0 7 0x1000 0x1000 0 /app
+	timed 1 1 0x2002 7 7 0x700000007 0x2000 0x1000 0 //anon
+	timed 1 10 0x4002 7 7 0x700000007 0x30000 0x1000 0 0x403020100000014 6 5 0x100000003 /c
+	timed 1 19 0 7 7 55 /my/group
+	timed 2 14 0x6000 7 7
+	timed 2 15 0 7 7 0x900000008
+	timed 3 16 0 7 7 0x700000007 2 3 4 5 6
+	timed 4 18 0 7 7 0x2a00000001 0x807060504030201
+	timed 5 20 1 7 7 0xffffffff81400010 0x403020100020002
+	round
+	tail 1 0x1300 0xffffffff81400000 0x41f00052  2 1 2 3  0x3000200000025 0x16ba68100142 0x500000026  2 4 5 6 7  0xabc000 55 4096 0x200000
+	sample 6 0 7 7 1 0x1300 0x2340
+END
+for last in $(seq 0 15); do
+	{ cat "$1/every-field" && printf '%b' "\\0$(printf %o "$last")"; } >"$1/every-field-$last"
+done
