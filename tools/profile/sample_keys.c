@@ -74,7 +74,10 @@ static void add_data_symbol(const void *state, const struct moment *moment, stru
 
 static const char *object_of(const struct frame *data)
 {
-	return data->dso ? data->dso->short_name->text : "[unknown]";
+	const char *name = data->dso ? data->dso->short_name->text : "[unknown]";
+
+	/* The kernel's name for anonymous memory is "//anon". */
+	return name + strspn(name, "/");
 }
 
 static void add_data_object(const void *state, const struct moment *moment, struct bytes *out)

@@ -145,13 +145,19 @@ void add_transaction(struct bytes *out, uint64_t flags)
 {
 	static const char *const names[] = { "EL",    "TX",  "SYNC",	  "ASYNC",
 					     "RETRY", "CON", "CAP-WRITE", "CAP-READ" };
-	bool has_flags = add_bits(out, flags, names, ARRAY_SIZE(names), " ");
 
-	if (flags >> PERF_TXN_ABORT_SHIFT) {
-		bytes_add_text(out, has_flags ? " :" : ":");
-		bytes_add_hex(out, flags >> PERF_TXN_ABORT_SHIFT, 0, ' ');
-	} else if (!has_flags) {
+	if (!flags) {
 		bytes_add_text(out, UNKNOWN);
+		return;
+	}
+
+	bool has_names = add_bits(out, flags, names, ARRAY_SIZE(names), " ");
+
+	if (!(flags & (PERF_TXN_SYNC | PERF_TXN_ASYNC)))
+		bytes_add_text(out, has_names ? " NEITHER" : "NEITHER");
+	if (flags >> PERF_TXN_ABORT_SHIFT) {
+		bytes_add_text(out, " :");
+		bytes_add_hex(out, flags >> PERF_TXN_ABORT_SHIFT, 0, ' ');
 	}
 }
 

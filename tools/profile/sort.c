@@ -224,13 +224,18 @@ int sort_order_bind(struct sort_order *order, const struct recording *recording,
 	return 0;
 }
 
-struct sort_order sort_order_narrow(const struct sort_order *order, const struct call_tree *tree)
+struct sort_order sort_order_narrow(const struct sort_order *order,
+				    const struct call_tree *const *trees, size_t tree_count)
 {
 	struct sort_order narrow = *order;
 
 	narrow.count = 0;
 	for (size_t i = 0; i < order->count; i++) {
-		if (fits_any(order->keys[i], tree->parts, tree->part_count)) {
+		bool is_held = false;
+
+		for (size_t j = 0; j < tree_count; j++)
+			is_held |= fits_any(order->keys[i], trees[j]->parts, trees[j]->part_count);
+		if (is_held) {
 			narrow.label_of[narrow.count] = order->label_of[i];
 			narrow.keys[narrow.count++] = order->keys[i];
 		}

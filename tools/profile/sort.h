@@ -39,9 +39,10 @@ void sort_order_release(struct sort_order *order);
 /* Lets some events lack what a label needs. If all do, and `is_strict`, it shows an error and
  * returns the exit status. */
 int sort_order_bind(struct sort_order *order, const struct recording *recording, bool is_strict);
-/* A copy without the keys that the tree's events lack, unless that is all of them. Do not release
+/* A copy without the keys that the trees' events lack, unless that is all of them. Do not release
  * it. */
-struct sort_order sort_order_narrow(const struct sort_order *order, const struct call_tree *tree);
+struct sort_order sort_order_narrow(const struct sort_order *order,
+				    const struct call_tree *const *trees, size_t tree_count);
 
 /* Has the profile keep apart what the keys tell apart. The order and `names` must outlive it. */
 void sort_order_apply(const struct sort_order *order, struct profile *profile, struct map *names);

@@ -6,6 +6,7 @@
 #include "common/message.h"
 #include "common/terminal.h"
 #include "profile/named_trees.h"
+#include "profile/sample_keys.h"
 #include "profile/stack_ends.h"
 #include "profile/views/output.h"
 #include "symbols/short_names.h"
@@ -14,11 +15,35 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+static int check_accesses(const struct recording *recording)
+{
+	for (size_t i = 0; i < recording->event_count; i++)
+		if (recording->events[i]->attr.sample_type & PERF_SAMPLE_DATA_SRC)
+			return 0;
+	fail("--mem-mode needs memory accesses, which the samples of %s do not hold",
+	     recording->name);
+	hint("record with -d -W, on an event such as cpu/mem-loads,ldlat=30/pp");
+	return EXIT_FAILURE;
+}
+
+/* Not before the first sample, since the pipe form describes its events as it goes. */
+static int bind_keys(struct report *report)
+{
+	const struct recording *recording = report->replay.recording;
+
+	if (report->table.order.is_bound)
+		return 0;
+	report->refusal =
+		(report->table.by_latency ? check_accesses(recording) : 0)
+			?: sort_order_bind(&report->table.order, recording, report->has_sort);
+	return report->refusal;
+}
+
 static int take_event(void *state, const struct recorded_event *event)
 {
 	struct report *report = state;
 
-	if (sort_order_check(&report->table.order, event))
+	if (bind_keys(report) || sort_order_check(&report->table.order, event))
 		return -1;
 	profile_place_events(&report->profile, report->replay.recording);
 	return 0;
@@ -65,9 +90,12 @@ static void write_tables(const struct report *report, const struct call_tree **t
 	if (names_have_tags(report->replay.names))
 		puts("# Tags, as in name#1f3a, tell apart functions whose --full-names differ");
 	for (size_t i = 0, count; i < number; i += count) {
+		struct table_settings settings = report->table;
+
 		count = group_size(report, trees + i, number - i);
+		settings.order = sort_order_narrow(&report->table.order, trees + i, count);
 		fputs(i ? "\n" : "", stdout);
-		write_table(trees + i, count, &report->table, report->replay.recording, stdout);
+		write_table(trees + i, count, &settings, report->replay.recording, stdout);
 	}
 }
 
@@ -173,7 +201,7 @@ static int run(struct report *report)
 		report->table.columns = replay_use_terminal(&report->replay);
 	profile->without_stacks = is_table && report->table.only_self && !report->table.tree.form;
 	profile->key_of = is_table || report->view == VIEW_PPROF ? key_by_function : key_by_name;
-	profile->weight_of = weight_by_period;
+	profile->weight_of = report->table.by_latency ? weight_by_latency : weight_by_period;
 	sort_order_apply(&report->table.order, profile, report->replay.names);
 
 	int status = replay_open(&report->replay, !is_table) ?: check_output(report);
@@ -182,9 +210,9 @@ static int run(struct report *report)
 		return status;
 	if (report->replay.header_only)
 		return replay_header_only(&report->replay);
-	status = replay_run(&report->replay, &handlers, true);
+	status = replay_run(&report->replay, &handlers, true) ?: bind_keys(report);
 	if (status)
-		return status;
+		return report->refusal ?: status;
 	profile_place_events(profile, report->replay.recording);
 	profile_finish(profile);
 
@@ -206,6 +234,7 @@ int cmd_report(int argc, char **argv)
 		status = pager_finish(run(&report));
 	row_choice_release(&report.table.choice);
 	free(report.table.widths);
+	sort_order_release(&report.table.order);
 	profile_release(&report.profile);
 	replay_release(&report.replay);
 	map_clear(&names, free);

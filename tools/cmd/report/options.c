@@ -4,6 +4,7 @@
 #include "common/csv.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "profile/sample_keys.h"
 
 #include <getopt.h>
 #include <strings.h>
@@ -28,6 +29,7 @@ enum {
 	OPTION_GROUP,
 	OPTION_NO_GROUP,
 	OPTION_GROUP_SORT,
+	OPTION_MEM_MODE,
 };
 
 static const struct option_row rows[] = {
@@ -36,7 +38,8 @@ static const struct option_row rows[] = {
 	{ OPTION_PPROF, "pprof", "FILE", "write a profile for pprof" },
 	{ OPTION_MERGE_THREADS, "merge-threads", NULL, "start stacks without the thread's name" },
 	{ OPTION_EVENT, "event", "NAME", "only this event" },
-	{ 's', "sort", "KEY,...", "rows by comm, dso, symbol (the default three), pid, cpu" },
+	{ 's', "sort", "KEY,...", "rows by comm, dso, symbol (the default), pid, cpu, a field..." },
+	{ OPTION_MEM_MODE, "mem-mode", NULL, "rows by memory level and data, weighed by latency" },
 	{ OPTION_CHILDREN, "children", NULL, "show total shares, and order by them (default)" },
 	{ OPTION_NO_CHILDREN, "no-children", NULL, "show only self shares" },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N", "leave out rows below N percent" },
@@ -64,7 +67,7 @@ static const struct option_row rows[] = {
 		    "-m,--modules -p,--parent -T,--threads -v,--verbose -x,--exclude-other "
 		    "--addr2line --addr2line-style --asm-raw --branch-history --demangle-kernel "
 		    "--disable-order -M,--disassembler-style --full-source-path --gtk "
-		    "--ignore-callees --ignore-vmlinux --itrace --latency --mem-mode --mmaps --ns "
+		    "--ignore-callees --ignore-vmlinux --itrace --latency --mmaps --ns "
 		    "--objdump --parallelism --percent-type --prefix --prefix-strip --pretty "
 		    "--raw-trace --samples --show-cpu-utilization --show-on-off-events "
 		    "--show-ref-call-graph --skip-empty --socket-filter --source --stats "
@@ -201,7 +204,10 @@ static int take_option(void *state, int key, const char *argument)
 	case 's':
 		report->table_option = "sort";
 		report->has_sort = true;
-		return sort_order_parse(&report->table.order, argument);
+		return sort_order_parse_with_fields(&report->table.order, argument);
+	case OPTION_MEM_MODE:
+		report->table.by_latency = true;
+		break;
 	case OPTION_CHILDREN:
 	case OPTION_NO_CHILDREN:
 		report->children = key == OPTION_CHILDREN ? CHILDREN_ON : CHILDREN_OFF;
@@ -286,16 +292,26 @@ static int check_table(const struct report *report)
 	return 0;
 }
 
+static const char *default_order(const struct report *report)
+{
+	/* A function's callers are wanted in one tree, whatever the thread. */
+	if (report->graph.asked)
+		return "dso,symbol";
+	return report->table.by_latency && report->view == VIEW_TABLE ? SORT_MEMORY_DEFAULT
+								      : SORT_DEFAULT;
+}
+
 bool report_parse(struct report *report, int argc, char **argv, int *status)
 {
 	report->argv = argv;
 	if (!replay_parse(&report->replay, (struct option_table){ rows, take_option, report }, argc,
 			  argv, status))
 		return false;
-	/* A function's callers are wanted in one tree, whatever the thread. */
 	if (!report->has_sort)
-		sort_order_parse(&report->table.order,
-				 report->graph.asked ? "dso,symbol" : SORT_DEFAULT);
+		sort_order_parse(&report->table.order, default_order(report));
+	/* As in perf: an access belongs to the instruction that made it. */
+	if (report->table.by_latency && !report->children && !report->graph.asked)
+		report->children = CHILDREN_OFF;
 	if (report->replay.header)
 		report->table_option = "header";
 	settle_trees(report);

@@ -16,6 +16,7 @@ struct report {
 	const char *table_option; /* the name of the last that only the table has a use for */
 	struct table_settings table;
 	bool has_sort, groups;
+	int refusal; /* the exit status, if the recording does not suit the keys */
 	enum { CHILDREN_UNSAID, CHILDREN_ON, CHILDREN_OFF } children;
 	struct call_graph graph;
 	char **argv;

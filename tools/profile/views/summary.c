@@ -38,7 +38,8 @@ static void write_event(const struct sheet *sheet, size_t event, const struct re
 			put_name(sheet, pmu, out);
 		}
 	}
-	fprintf(out, "\n# Event count (approx.): %" PRIu64 "\n", all.weight);
+	fprintf(out, "\n# %s: %" PRIu64 "\n",
+		sheet->settings->by_latency ? "Total weight" : "Event count (approx.)", all.weight);
 	if (sheet->wholes[event].samples != all.samples)
 		fprintf(out, "# Chosen: %" PRIu64 " samples, of which these are shares\n",
 			sheet->wholes[event].samples);

@@ -16,6 +16,7 @@ struct table_settings {
 	bool show_samples, show_period;
 	bool only_self;	      /* no totals, though there are stacks */
 	bool is_relative;     /* shares are of the chosen samples */
+	bool by_latency;      /* a sample weighs as much as its access took */
 	bool is_hierarchy;    /* a line for each key, below that of the key before */
 	double percent_limit; /* rows below it are left out */
 	struct row_choice choice;
