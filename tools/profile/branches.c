@@ -18,6 +18,14 @@ struct starts {
 			   */
 };
 
+/* Some samples on their way from a start, a frame at each step. */
+struct walker {
+	const struct node *node;
+	struct tally tally;
+	uint32_t steps;
+	uint32_t rest; /* of BRANCH_STACKS: 1 + the next frame's index in `paths`, or 0 */
+};
+
 struct branches {
 	const struct branch_settings *settings;
 	struct starts *starts; /* by the row's index */
@@ -25,6 +33,12 @@ struct branches {
 	struct rows details;
 	struct branch root;
 	struct map children; /* by parent and frame */
+	/* A node knows only its caller, so the way in is laid out beforehand. */
+	struct path_step {
+		const struct node *node;
+		uint32_t rest;
+	} * paths;
+	size_t path_length;
 };
 
 static void add_start(const struct branch_settings *settings, struct starts *starts,
@@ -109,35 +123,60 @@ static struct branch *child_for(struct branches *branches, struct branch *parent
 	return child_by_key(branches, parent, (uintptr_t)key | node->frame.kernel, node);
 }
 
-static void add_callers(struct branches *branches, const struct start *start)
-{
-	const struct node *path[BRANCH_DEPTH_MAX + 1], *node = start->node;
-	bool is_outwards = branches->settings->kind == BRANCH_CALLERS;
-	struct branch *branch = &branches->root;
-	size_t length = 0;
+static void go_on(struct branches *branches, struct branch *branch, const struct walker *walker);
 
-	for (; node->depth > THREAD_DEPTH && length < BRANCH_DEPTH_MAX; node = node->parent)
-		path[length++] = node;
-	if (node->depth > THREAD_DEPTH)
-		path[length++] = NULL;
-	for (size_t i = 0; i < length; i++)
-		branch = child_for(branches, branch, path[is_outwards ? i : length - 1 - i]);
-	tally_add(&branch->ending, start->tally);
-}
-
-static void add_callees(struct branches *branches, struct branch *parent, const struct node *node,
-			size_t depth)
+static void arrive(struct branches *branches, struct branch *parent, struct walker walker)
 {
-	if (depth == BRANCH_DEPTH_MAX) {
-		tally_add(&child_for(branches, parent, NULL)->ending, node->total);
+	bool is_too_far =
+		walker.steps == BRANCH_DEPTH_MAX && branches->settings->kind != BRANCH_STACKS;
+	struct branch *branch = child_for(branches, parent, is_too_far ? NULL : walker.node);
+
+	if (branch == parent) {
+		go_on(branches, parent, &walker);
 		return;
 	}
+	tally_add(&branch->total, walker.tally);
+	if (is_too_far)
+		tally_add(&branch->ending, walker.tally);
+	else
+		APPEND(branch->walkers, branch->walker_count) = walker;
+}
 
-	struct branch *branch = child_for(branches, parent, node);
+static void go_on(struct branches *branches, struct branch *branch, const struct walker *walker)
+{
+	enum branch_kind kind = branches->settings->kind;
+	const struct node *node = walker->node;
+	uint32_t steps = walker->steps + 1;
 
-	tally_add(&branch->ending, node->self);
-	for (const struct node *child = node->first_child; child; child = child->next_sibling)
-		add_callees(branches, branch, child, depth + 1);
+	if (kind == BRANCH_CALLEES) {
+		tally_add(&branch->ending, node->self);
+		for (node = node->first_child; node; node = node->next_sibling)
+			arrive(branches, branch, (struct walker){ node, node->total, steps, 0 });
+	} else if (kind == BRANCH_CALLERS && node->parent->depth > THREAD_DEPTH) {
+		arrive(branches, branch, (struct walker){ node->parent, walker->tally, steps, 0 });
+	} else if (walker->rest) {
+		struct path_step next = branches->paths[walker->rest - 1];
+
+		arrive(branches, branch,
+		       (struct walker){ next.node, walker->tally, steps, next.rest });
+	} else {
+		tally_add(&branch->ending, walker->tally);
+	}
+}
+
+static struct walker set_out(struct branches *branches, const struct start *start)
+{
+	struct walker walker = { start->node, start->tally, 0, 0 };
+
+	for (size_t length = 1; branches->settings->kind == BRANCH_STACKS && walker.node &&
+				walker.node->parent->depth > THREAD_DEPTH;
+	     length++) {
+		APPEND(branches->paths, branches->path_length) =
+			(struct path_step){ walker.node, walker.rest };
+		walker.rest = branches->path_length;
+		walker.node = length < BRANCH_DEPTH_MAX ? walker.node->parent : NULL;
+	}
+	return walker;
 }
 
 static const char *name_of_branch(const struct branch *branch)
@@ -155,21 +194,25 @@ static int compare_branches(const void *left, const void *right)
 	return strcmp(name_of_branch(a), name_of_branch(b));
 }
 
-static void finish_branch(struct branch *branch)
+static void grow(struct branches *branches, struct branch *branch, uint64_t least)
 {
-	branch->total = branch->ending;
-	for (size_t i = 0; i < branch->child_count; i++) {
-		finish_branch(branch->children[i]);
-		tally_add(&branch->total, branch->children[i]->total);
-	}
+	if (branch->total.weight < least)
+		return;
+	for (size_t i = 0; i < branch->walker_count; i++)
+		go_on(branches, branch, &branch->walkers[i]);
+	free(branch->walkers);
+	branch->walkers = NULL;
 	if (branch->child_count > 1)
 		qsort(branch->children, branch->child_count, sizeof(struct branch *),
 		      compare_branches);
+	for (size_t i = 0; i < branch->child_count; i++)
+		grow(branches, branch->children[i], least);
 }
 
 static void free_branch(void *branch)
 {
 	free(((struct branch *)branch)->children);
+	free(((struct branch *)branch)->walkers);
 	free(branch);
 }
 
@@ -178,9 +221,12 @@ static void clear_root(struct branches *branches)
 	map_clear(&branches->children, free_branch);
 	free(branches->root.children);
 	branches->root = (struct branch){ 0 };
+	free(branches->paths);
+	branches->paths = NULL;
+	branches->path_length = 0;
 }
 
-const struct branch *branches_of(struct branches *branches, const struct row *row)
+const struct branch *branches_of(struct branches *branches, const struct row *row, uint64_t least)
 {
 	const struct starts *starts = &branches->starts[row->index];
 
@@ -188,12 +234,10 @@ const struct branch *branches_of(struct branches *branches, const struct row *ro
 	for (size_t i = 0; i < starts->count; i++) {
 		if (!starts->items[i].tally.samples)
 			continue;
-		if (branches->settings->kind == BRANCH_CALLEES)
-			add_callees(branches, &branches->root, starts->items[i].node, 0);
-		else
-			add_callers(branches, &starts->items[i]);
+		tally_add(&branches->root.total, starts->items[i].tally);
+		arrive(branches, &branches->root, set_out(branches, &starts->items[i]));
 	}
-	finish_branch(&branches->root);
+	grow(branches, &branches->root, least);
 	return &branches->root;
 }
 

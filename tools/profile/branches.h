@@ -20,6 +20,8 @@ struct branch {
 	struct tally ending; /* the stacks that go no further */
 	struct branch **children;
 	size_t child_count;
+	struct walker *walkers; /* the stacks that have come this far, until it is grown */
+	size_t walker_count;
 };
 
 struct branch_settings {
@@ -35,7 +37,8 @@ struct branches *branches_new(struct rows *rows, const struct call_tree *tree,
 			      const struct branch_settings *settings);
 void branches_free(struct branches *branches);
 
-/* A root, valid until the next call. Children are in the order of their weights, heaviest first. */
-const struct branch *branches_of(struct branches *branches, const struct row *row);
+/* A root, valid until the next call. Children are in the order of their weights, heaviest first.
+ * A branch that is lighter than `least` has only its total. */
+const struct branch *branches_of(struct branches *branches, const struct row *row, uint64_t least);
 
 #endif

@@ -72,6 +72,15 @@ static bool is_shown(const struct sheet *sheet, const struct level *level,
 	return false;
 }
 
+static bool are_twins(const struct level *level, const struct entry *a, const struct entry *b)
+{
+	for (size_t i = 0; i < level->order.count; i++)
+		if (strcmp(a->row->cells[i], b->row->cells[i]) != 0)
+			return false;
+	return a->is_shown && b->is_shown && sort_order_has(&level->order, "symbol") &&
+	       a->row->node->frame.symbol != b->row->node->frame.symbol;
+}
+
 static void fill_level(struct sheet *sheet, struct level *level, struct level *above)
 {
 	level->rows.order = &level->order;
@@ -89,6 +98,7 @@ static void fill_level(struct sheet *sheet, struct level *level, struct level *a
 		entry->rank = i;
 		entry->is_shown = is_shown(sheet, level, entry);
 		level->entries[i] = entry;
+		sheet->has_twins |= i && are_twins(level, level->entries[i - 1], entry);
 	}
 	qsort_r(level->entries, level->rows.count, sizeof(struct entry *), compare_entries, sheet);
 	for (size_t i = 0; i < level->rows.count; i++)

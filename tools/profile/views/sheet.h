@@ -30,6 +30,7 @@ struct sheet {
 	struct tally *wholes; /* of which each event's shares are shares */
 	struct level *levels;
 	size_t level_count;
+	bool has_twins; /* two functions that are shown have the same text */
 };
 
 /* Takes a sheet of zeros but for the settings and the trees. */

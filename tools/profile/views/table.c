@@ -255,13 +255,8 @@ static void write_branches(struct table *table, const struct entry *entry)
 					  sort_order_has(&settings->order, "symbol"), TREE_INDENT,
 					  settings->columns };
 
-	/* Most rows are too light for any of their branches to show. */
-	if (settings->tree.form != TREE_FRACTAL &&
-	    percent_of(entry->of[table->sheet.lead].total.weight, place.whole) <
-		    settings->tree.threshold)
-		return;
-	if (write_call_tree(branches_of(table->branches, entry->row), &settings->tree, &place,
-			    table->out) &&
+	if (write_call_tree(table->branches, entry->row, entry->of[table->sheet.lead].total.weight,
+			    &settings->tree, &place, table->out) &&
 	    settings->tree.form != TREE_FOLDED)
 		fputc('\n', table->out);
 }

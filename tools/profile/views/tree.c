@@ -15,6 +15,7 @@ struct drawing {
 	const struct tree_settings *settings;
 	const struct tree_place *place;
 	FILE *out;
+	uint64_t basis; /* of which the threshold is a share */
 	int value_width;
 	size_t stacks_left;
 	struct bytes rails; /* a piece for each fork above the line at hand */
@@ -107,12 +108,12 @@ static bool passes(const struct drawing *drawing, struct tally tally, uint64_t w
 /* An only child goes straight below its parent, so that only forks move the text to the right. */
 static void draw_children(struct drawing *drawing, const struct branch *parent, bool is_top)
 {
-	uint64_t whole = drawing->settings->form == TREE_FRACTAL ? parent->total.weight
-								 : drawing->place->whole;
+	bool is_fractal = drawing->settings->form == TREE_FRACTAL;
+	uint64_t whole = is_fractal ? parent->total.weight : drawing->place->whole;
 	size_t count = 0, rails = drawing->rails.size;
 
 	while (count < parent->child_count &&
-	       passes(drawing, parent->children[count]->total, whole))
+	       passes(drawing, parent->children[count]->total, is_fractal ? whole : drawing->basis))
 		count++;
 	if (!count)
 		drawing->stacks_left--;
@@ -142,7 +143,7 @@ struct stacks {
 static void gather_stacks(const struct drawing *drawing, const struct branch *branch, size_t length,
 			  struct stacks *stacks)
 {
-	if (length && passes(drawing, branch->ending, drawing->place->whole)) {
+	if (length && passes(drawing, branch->ending, drawing->basis)) {
 		size_t size = length * sizeof(struct branch *);
 		struct stack *stack = xcalloc(1, sizeof(*stack) + size);
 
@@ -207,10 +208,22 @@ static void draw_stacks(struct drawing *drawing, const struct branch *root)
 	free(stacks.items);
 }
 
-bool write_call_tree(const struct branch *root, const struct tree_settings *settings,
-		     const struct tree_place *place, FILE *out)
+bool write_call_tree(struct branches *branches, const struct row *row, uint64_t row_weight,
+		     const struct tree_settings *settings, const struct tree_place *place,
+		     FILE *out)
 {
+	uint64_t basis = settings->is_of_row ? row_weight : place->whole;
+	/* Rounded down, since it only saves work. */
+	uint64_t least = settings->form == TREE_FRACTAL
+				 ? 0
+				 : (uint64_t)((double)basis * settings->threshold / 101);
+
+	if (row_weight < least)
+		return false;
+
+	const struct branch *root = branches_of(branches, row, least);
 	struct drawing drawing = { .settings = settings,
+				   .basis = basis,
 				   .place = place,
 				   .out = out,
 				   .value_width = PERCENT_WIDTH,

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define TREE_USUAL_THRESHOLD 0.5
+#define TREE_ROW_THRESHOLD   1
 
 /* perf's print types. A fractal is a graph whose shares are of the line above. */
 enum tree_form { TREE_NONE, TREE_GRAPH, TREE_FRACTAL, TREE_FLAT, TREE_FOLDED };
@@ -16,6 +17,7 @@ struct tree_settings {
 	enum tree_form form;
 	enum tree_value value;
 	double threshold; /* in percent; what is below it is left out */
+	bool is_of_row;	  /* the threshold is a share of the row, not of the whole */
 	size_t limit;	  /* of the stacks shown for a row; 0 for none */
 	struct branch_settings branches;
 };
@@ -28,7 +30,8 @@ struct tree_place {
 };
 
 /* Returns whether it wrote a line. */
-bool write_call_tree(const struct branch *root, const struct tree_settings *settings,
-		     const struct tree_place *place, FILE *out);
+bool write_call_tree(struct branches *branches, const struct row *row, uint64_t row_weight,
+		     const struct tree_settings *settings, const struct tree_place *place,
+		     FILE *out);
 
 #endif
