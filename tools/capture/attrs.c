@@ -12,8 +12,10 @@ static void set_common(const struct plan *plan, struct perf_event_attr *attr)
 		attr->sample_type |= PERF_SAMPLE_CPU;
 	attr->sample_id_all = 1;
 	attr->read_format = plan->read_format;
-	attr->use_clockid = plan->settings->has_clock;
-	attr->clockid = plan->settings->clock;
+	/* A wait that is not over is measured against a clock that we can read too. */
+	attr->use_clockid = plan->settings->has_clock || plan->settings->off_cpu;
+	attr->clockid = attr->use_clockid && !plan->settings->has_clock ? CLOCK_MONOTONIC
+									: plan->settings->clock;
 	attr->watermark = 1;
 	attr->wakeup_watermark = plan->settings->unbuffered ? 1 : plan->watermark;
 }
@@ -60,6 +62,11 @@ void configure_event(const struct plan *plan, size_t index, struct perf_event_at
 		stack_copy_add(plan, index, attr);
 	attr->inherit = can_inherit(plan) && !group_forbids_inheritance(plan, index) &&
 			choose(event, EVSPEC_FIELD_INHERIT, !attr->inherit, false, true);
+	/* An idle CPU is no thread that runs, and the switches correct each sample's period. */
+	if (settings->off_cpu && has_flag(event, EVSPEC_FLAG_CLOCK)) {
+		attr->exclude_idle = 1;
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+	}
 	attr->write_backward = overwrites(plan, event);
 	if (!index && !plan->has_tracker)
 		set_tracking(plan, attr);
@@ -81,5 +88,6 @@ void configure_tracker(const struct plan *plan, struct perf_event_attr *attr)
 		attr->inherit |=
 			choose(evspec_list_get(plan->list, i), EVSPEC_FIELD_INHERIT, false, 0, 0);
 	attr->inherit &= can_inherit(plan);
-	attr->context_switch = plan->settings->switch_events && plan->tracker_has_switches;
+	attr->context_switch = (plan->settings->switch_events || plan->settings->off_cpu) &&
+			       plan->tracker_has_switches;
 }

@@ -12,7 +12,7 @@
 
 /* No sample waits in a ring for longer than this. */
 #define ROUND_MS 200
-/* Nor for longer than this to be unwound. */
+/* Nor for longer than this to be unwound, or a thread asleep to have its stack read. */
 #define HELD_MS 10
 
 static int refuse_rings(struct evspec_diag *diag, int error)
@@ -29,9 +29,29 @@ static int refuse_rings(struct evspec_diag *diag, int error)
 /* What the rings may shrink to under the events as they are planned. */
 static size_t least_ring_bytes(const struct plan *plan)
 {
-	if (plan->settings->ring_bytes)
+	/* The first of two sets of rings must not take all the memory that we may lock. */
+	if (plan->settings->ring_bytes || plan->settings->off_cpu)
 		return plan->ring_bytes;
 	return plan->unwinds ? MIN(plan->ring_bytes, UNWINDING_RING_BYTES) : 2 * plan->watermark;
+}
+
+static int map_rings(struct capture *capture, size_t least, struct evspec_diag **diag)
+{
+	const struct events *events = capture->events;
+	const struct evspec_counters *stacks = events->off_cpu.counters[SOURCE_STACKS];
+	const struct evspec_counters *others[] = { events->tracker,
+						   events->off_cpu.counters[SOURCE_WAKEUPS] };
+	EVSPEC_OPTS(evspec_rings_opts, opts, .bytes = events->plan.ring_bytes, .min_bytes = least,
+		    .others = others, .other_count = !!others[0] + !!others[1]);
+	int error = evspec_rings_map(events->counters, &opts, &capture->rings, diag);
+
+	opts.other_count = 0;
+	if (!error && stacks &&
+	    (error = evspec_rings_map(stacks, &opts, &capture->stack_rings, diag))) {
+		evspec_rings_free(capture->rings);
+		capture->rings = NULL;
+	}
+	return error;
 }
 
 /* The kernel wakes us at a mark that is fixed when an event is opened, and that must lie well
@@ -49,11 +69,8 @@ static int open_events_and_rings(struct capture *capture)
 			return status;
 
 		size_t least = least_ring_bytes(plan);
-		const struct evspec_counters *tracker = events->tracker;
 		struct evspec_diag *diag;
-		EVSPEC_OPTS(evspec_rings_opts, opts, .bytes = plan->ring_bytes, .min_bytes = least,
-			    .others = &tracker, .other_count = tracker != NULL);
-		int error = evspec_rings_map(events->counters, &opts, &capture->rings, &diag);
+		int error = map_rings(capture, least, &diag);
 
 		if (!error)
 			return 0;
@@ -93,6 +110,10 @@ int capture_open(struct capture *capture, struct events *events, struct target *
 		     evspec_rings_count(capture->rings), ring_bytes >> 10);
 	capture->first = quota_start(&capture->quota, events,
 				     record_stats_start(&capture->stats, events, build_ids, sink));
+	if (settings->off_cpu) {
+		capture->off_cpu = off_cpu_new(events, target, &capture->unwinding, capture->first);
+		capture->first = off_cpu_sink(capture->off_cpu);
+	}
 	capture->first = unwinding_start(&capture->unwinding, events, capture->first);
 	capture->synthesizer = (struct synthesizer){
 		.sample_type = events->items[0].attr->sample_type,
@@ -104,8 +125,10 @@ int capture_open(struct capture *capture, struct events *events, struct target *
 
 static enum target_state wait_for_work(struct capture *capture, int timeout_ms, bool *cpus_changed)
 {
+	const struct evspec_rings *stacks = capture->stack_rings;
 	struct pollfd fds[] = { { evspec_counters_cpus_fd(capture->events->counters), POLLIN, 0 },
-				{ evspec_rings_fd(capture->rings), POLLIN, 0 } };
+				{ evspec_rings_fd(capture->rings), POLLIN, 0 },
+				{ stacks ? evspec_rings_fd(stacks) : -1, POLLIN, 0 } };
 	enum target_state state = target_wait(capture->target, fds, ARRAY_SIZE(fds), timeout_ms);
 
 	*cpus_changed = fds[0].revents;
@@ -117,7 +140,8 @@ int capture_run(struct capture *capture, int (*before_wait)(void *state, struct 
 	uint64_t next_tick_ns = 0;
 
 	for (;;) {
-		struct capture_wait wait = { .timeout_ms = capture->unwinding.held_count
+		struct capture_wait wait = { .timeout_ms = capture->unwinding.held_count ||
+									   capture->off_cpu
 								   ? HELD_MS
 								   : ROUND_MS };
 		int error = before_wait(capture->sink.state, &wait);
@@ -150,6 +174,7 @@ struct gaps capture_gaps(const struct capture *capture)
 
 int capture_stop(struct capture *capture, int error)
 {
+	off_cpu_stop(capture->off_cpu);
 	events_stop(capture->events);
 	if (!error)
 		error = capture_follow_cpus(capture);
@@ -161,10 +186,12 @@ int capture_stop(struct capture *capture, int error)
 
 void capture_close(struct capture *capture)
 {
+	off_cpu_free(capture->off_cpu);
 	unwinding_clear(&capture->unwinding);
 	quota_clear(&capture->quota);
 	free(capture->relayed.data);
 	build_ids_clear(&capture->build_ids);
 	free(capture->synthesizer.records.data);
 	evspec_rings_free(capture->rings);
+	evspec_rings_free(capture->stack_rings);
 }

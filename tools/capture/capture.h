@@ -6,6 +6,7 @@
 #ifndef TOOL_CAPTURE_CAPTURE_H
 #define TOOL_CAPTURE_CAPTURE_H
 
+#include "capture/off_cpu/off_cpu.h"
 #include "capture/quota.h"
 #include "capture/stats.h"
 #include "capture/synthesize.h"
@@ -18,11 +19,16 @@ struct capture {
 	struct target *target;
 	struct evspec_rings *rings;
 	bool was_ring_full;
+	/* Under --off-cpu: the stacks of waits have rings of their own, so that a flood of them
+	 * costs no switch records. */
+	struct evspec_rings *stack_rings;
+	uint64_t lost_so_far;
 
-	/* The rings' records go to `first`, pass `unwinding`, `quota` and `stats`, and end in
-	 * `sink`. */
+	/* The rings' records go to `first`, pass `unwinding`, `off_cpu`, `quota` and `stats`, and
+	 * end in `sink`. */
 	struct sink first, sink;
 	struct unwinding unwinding;
+	struct off_cpu *off_cpu;
 	struct quota quota;
 	struct record_stats stats;
 	struct bytes relayed;
@@ -69,7 +75,7 @@ int capture_drain(struct capture *capture);
 int capture_round(struct capture *capture);
 /* Hands over what the rings that overwrite themselves have gained. */
 int capture_drain_backward(struct capture *capture);
-/* As capture_drain(), and adds the losses that the kernel has not reported yet. */
+/* As capture_drain(), and adds the waits that go on and the losses that are not reported yet. */
 int capture_drain_rest(struct capture *capture);
 /* Moves the records of a synthesizer to the sink. */
 int capture_add_synthesized(struct capture *capture, struct synthesizer *from);

@@ -87,9 +87,8 @@ static void add_range(struct bytes *out, const void *start, const void *end)
 	bytes_add(out, start, (const char *)end - (const char *)start);
 }
 
-/* NULL in the middle of an exec: the old program's stack is gone, though its registers are not. */
-static const struct user_stack *unwind_sample(struct chains *chains,
-					      const struct evspec_sample *sample)
+/* In the middle of an exec, the old program's stack is gone, though its registers are not. */
+const struct user_stack *chains_unwind(struct chains *chains, const struct evspec_sample *sample)
 {
 	struct process *process =
 		tasks_thread(&chains->system.tasks, sample->pid, sample->tid)->process;
@@ -109,7 +108,7 @@ static void add_chain(struct chains *chains, const struct open_event *event,
 	enum stack_end end = depth ? STACK_NOT_UNWOUND : STACK_WHOLE;
 
 	/* The kernel's threads have no user part, nor have tasks at the end of their exit. */
-	const struct user_stack *stack = depth && !in_haste ? unwind_sample(chains, sample) : NULL;
+	const struct user_stack *stack = depth && !in_haste ? chains_unwind(chains, sample) : NULL;
 
 	if (depth && !in_haste && !stack) {
 		user_start--;

@@ -43,7 +43,8 @@ static int describe_running_tasks(struct capture *capture)
 	struct synthesizer *out = &capture->synthesizer;
 	struct task_list tasks = { 0 };
 	struct task_walk walk = { 0 };
-	int error = evspec_counters_enable(capture->events->tracker);
+	int error = evspec_counters_enable(capture->events->tracker)
+			    ?: off_cpu_sources_enable(&capture->events->off_cpu);
 
 	if (error)
 		return fail("cannot start the events: %s", strerror(-error));
@@ -57,6 +58,8 @@ static int describe_running_tasks(struct capture *capture)
 		warning("%zu running processes hide their maps from us, and will have no symbols",
 			walk.hidden_processes);
 	capture->hidden_processes = walk.hidden_processes;
+	if (!error && capture->off_cpu && !(error = capture_add_synthesized(capture, out)))
+		off_cpu_add_tasks(capture->off_cpu, &tasks);
 	tasks_clear(&tasks);
 	return error;
 }

@@ -5,10 +5,53 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* While more than this waits to be unwound, the stacks of waits are dropped. */
+#define STACK_BACKLOG_BYTES (16 << 20)
+
+static bool were_rings_full(struct capture *capture)
+{
+	size_t under_half = evspec_rings_bytes(capture->rings) / 2 - 1;
+	bool were_full = evspec_rings_were_full(capture->rings, MIN(under_half, UINT16_MAX));
+
+	capture->was_ring_full |= were_full;
+	return were_full;
+}
+
+/* Follows each run of records, whose ring can have lost none before the last of them. The kernel's
+ * own record of a loss comes too late: by then, another CPU's may have ended a wait that never was.
+ */
+static void watch_for_lost_switches(struct capture *capture)
+{
+	if (!capture->off_cpu || !were_rings_full(capture))
+		return;
+
+	uint64_t lost = evspec_rings_lost(capture->rings);
+
+	if (lost > capture->lost_so_far || !(capture->events->plan.read_format & READ_FORMAT_LOST))
+		off_cpu_note_loss(capture->off_cpu, capture->unwinding.last_time);
+	capture->lost_so_far = lost;
+}
+
+static int take_stacks(void *user, const void *records, size_t size)
+{
+	struct capture *capture = user;
+	const struct perf_event_header *header;
+	int error = 0;
+
+	for (size_t at = 0; !error && at < size; at += header->size) {
+		header = (const struct perf_event_header *)((const char *)records + at);
+		if (header->type == PERF_RECORD_SAMPLE &&
+		    capture->unwinding.held_bytes < STACK_BACKLOG_BYTES)
+			error = sink_add(&capture->first, (const char *)header, header->size);
+	}
+	return error;
+}
+
 static int take(void *user, const void *records, size_t size)
 {
 	struct capture *capture = user;
 
+	watch_for_lost_switches(capture);
 	records = late_ids_apply(&capture->events->late_ids, records, size);
 	records = relayed_complete(&capture->relayed, capture->events, records, size);
 	return sink_add(&capture->first, records, size);
@@ -17,13 +60,22 @@ static int take(void *user, const void *records, size_t size)
 static int empty_rings(void *state)
 {
 	struct capture *capture = state;
+	int error = evspec_rings_drain(capture->rings, take, capture);
 
-	return evspec_rings_drain(capture->rings, take, capture);
+	watch_for_lost_switches(capture);
+	if (!error && capture->stack_rings)
+		error = evspec_rings_drain(capture->stack_rings, take_stacks, capture);
+	return error;
 }
 
 int capture_drain(struct capture *capture)
 {
-	return empty_rings(capture) ?: unwinding_flush(&capture->unwinding, empty_rings, capture);
+	off_cpu_begin_round(capture->off_cpu);
+
+	int error =
+		empty_rings(capture) ?: unwinding_flush(&capture->unwinding, empty_rings, capture);
+
+	return error ? error : off_cpu_advance(capture->off_cpu);
 }
 
 int capture_round(struct capture *capture)
@@ -52,10 +104,8 @@ static int add_unreported_loss(struct capture *capture)
 	struct record_stats *stats = &capture->stats;
 	struct synthesizer own = { .sample_type = capture->synthesizer.sample_type };
 	uint64_t total = evspec_rings_lost(capture->rings);
-	size_t under_half = evspec_rings_bytes(capture->rings) / 2 - 1;
 
-	capture->was_ring_full |=
-		evspec_rings_were_full(capture->rings, MIN(under_half, UINT16_MAX));
+	were_rings_full(capture);
 	if (total <= stats->lost)
 		return 0;
 	if (capture->was_ring_full) {
@@ -75,5 +125,5 @@ static int add_unreported_loss(struct capture *capture)
 
 int capture_drain_rest(struct capture *capture)
 {
-	return capture_drain(capture) ?: add_unreported_loss(capture);
+	return capture_drain(capture) ?: off_cpu_flush(capture->off_cpu) ?: add_unreported_loss(capture);
 }

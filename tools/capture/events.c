@@ -5,6 +5,7 @@
 #include "capture/stack_copy.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "common/thread_state.h"
 
 #include <errno.h>
 #include <evspec/sample.h>
@@ -27,7 +28,7 @@ static int plan_events(struct events *events, const struct target *target)
 	plan->list = selection_list(events->selection);
 	/* Running tasks need a tracker that is on while we read the maps that they already have. */
 	plan->has_tracker = !target_is_command(target) || target_is_switched(target) ||
-			    plan_first_event_is_partial(plan);
+			    plan_first_event_is_partial(plan) || plan->settings->off_cpu;
 
 	int status = plan_check(plan);
 
@@ -56,8 +57,9 @@ int events_prepare(struct events *events, struct selection *selection,
 		warning("--per-thread does nothing here: whole CPUs are recorded, each into its "
 			"buffer");
 	if (selection_is_empty(selection)) {
-		selection_add(selection, DEFAULT_EVENT);
-		events->may_fall_back = true;
+		/* Only nanoseconds can be added to waits. */
+		selection_add(selection, settings->off_cpu ? FALLBACK_EVENT : DEFAULT_EVENT);
+		events->may_fall_back = !settings->off_cpu;
 	}
 	for (size_t i = 0; target_named_id(target, i); i++)
 		selection_add_task(selection, target_named_id(target, i));
@@ -100,7 +102,12 @@ static int open_tracker(void *user, const struct evspec_open_opts *others,
 		opts.flags |= EVSPEC_OPEN_ON_EXEC;
 	evspec_counters_close(events->tracker);
 	events->tracker = NULL;
-	return evspec_open(events->tracker_list, &opts, &events->tracker, diag);
+
+	int error = evspec_open(events->tracker_list, &opts, &events->tracker, diag);
+
+	if (!error && events->plan.settings->off_cpu)
+		off_cpu_sources_open(&events->off_cpu, &events->plan, &opts);
+	return error;
 }
 
 /* The name says so if only user space is sampled after all, as in perf. */
@@ -164,7 +171,7 @@ static int describe(struct events *events, const struct evspec_counters *counter
 	event->attr->read_format &= ~(uint64_t)READ_FORMAT_LOST;
 	event->kernel_attr =
 		memcpy(xcalloc(1, EVSPEC_ATTR_VIEW_SIZE), event->attr, EVSPEC_ATTR_VIEW_SIZE);
-	event->is_unwound = counters == events->counters && is_unwound(&events->plan, index) &&
+	event->is_unwound = (counters != events->counters || is_unwound(&events->plan, index)) &&
 			    event->attr->sample_type & PERF_SAMPLE_STACK_USER;
 	if (event->is_unwound)
 		stack_copy_remove(&events->plan, event->attr);
@@ -185,6 +192,32 @@ static int describe(struct events *events, const struct evspec_counters *counter
 	for (size_t i = 0; i < event->id_count; i++)
 		map_put(&events->by_id, event->ids[i], 0, event);
 	return 0;
+}
+
+static int describe_off_cpu(struct events *events)
+{
+	const struct perf_event_attr *tracker = events->items[events->count - 1].attr;
+	int status = 0;
+
+	events->state_events = &events->items[events->count];
+	for (enum thread_state state = 0; state < THREAD_WAITING; state++) {
+		struct open_event *event = &events->items[events->count];
+
+		event->name = xstrdup(thread_state_event(state));
+		event->attr = xcalloc(1, EVSPEC_ATTR_VIEW_SIZE);
+		event->kernel_attr = xcalloc(1, EVSPEC_ATTR_VIEW_SIZE);
+		off_cpu_describe(tracker, event->attr);
+		set_ids_aside(event, events->count++);
+		map_put(&events->by_id, event->ids[0], 0, event);
+	}
+	events->source_events = &events->items[events->count];
+	for (size_t i = 0; i < SOURCES; i++)
+		if (!status && events->off_cpu.counters[i])
+			status = describe(events, events->off_cpu.counters[i], 0);
+		else
+			events->count++;
+	events->count -= SOURCES;
+	return status;
 }
 
 int events_add_descriptor(struct events *events, size_t event,
@@ -277,11 +310,13 @@ int events_open(struct events *events, struct target *target)
 					   : open_counters(events, target, NULL);
 	size_t count = evspec_list_count(events->plan.list);
 
-	events->items = xcalloc(count + 1, sizeof(*events->items));
+	events->items = xcalloc(count + 1 + THREAD_WAITING + SOURCES, sizeof(*events->items));
 	for (size_t i = 0; !status && i < count; i++)
 		status = describe(events, events->counters, i);
 	if (!status && events->tracker)
 		status = describe(events, events->tracker, 0);
+	if (!status && events->plan.settings->off_cpu)
+		status = off_cpu_check(&events->plan, target) ?: describe_off_cpu(events);
 	return status ? status : refuse_id_clash(events, target);
 }
 
@@ -324,6 +359,7 @@ void events_show_notes(const struct events *events)
 	for (size_t i = 0; (remark = evspec_counters_note(events->counters, i)); i++)
 		show_diag(remark);
 	show_probe_remarks(events);
+	off_cpu_sources_show_notes(&events->off_cpu);
 	warn_of_silent_events(events);
 }
 
@@ -333,13 +369,15 @@ void events_stop(struct events *events)
 	selection_set_running(events->selection, false);
 	if (events->tracker)
 		evspec_counters_disable(events->tracker);
+	off_cpu_sources_disable(&events->off_cpu);
 }
 
 void events_close(struct events *events)
 {
 	evspec_counters_close(events->counters);
 	evspec_counters_close(events->tracker);
-	for (size_t i = 0; i < events->count; i++) {
+	off_cpu_sources_close(&events->off_cpu);
+	for (size_t i = 0; i < events->count + (events->source_events ? SOURCES : 0); i++) {
 		free(events->items[i].name);
 		free(events->items[i].attr);
 		free(events->items[i].kernel_attr);
@@ -350,7 +388,7 @@ void events_close(struct events *events)
 	map_clear(&events->by_id, NULL);
 	late_ids_clear(&events->late_ids);
 	events->counters = events->tracker = NULL;
-	events->items = NULL;
+	events->state_events = events->source_events = events->items = NULL;
 	events->descriptors = NULL;
 	events->count = events->descriptor_count = 0;
 }

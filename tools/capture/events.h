@@ -5,6 +5,7 @@
 
 #include "capture/attrs.h"
 #include "capture/late_ids.h"
+#include "capture/off_cpu/sources.h"
 #include "common/gaps.h"
 #include "events/selection.h"
 #include "target/target.h"
@@ -34,9 +35,13 @@ struct events {
 	struct evspec_list *tracker_list;
 	struct evspec_open_opts opts; /* of `counters` */
 	struct evspec_counters *counters, *tracker;
+	struct off_cpu_sources off_cpu;
 
-	struct open_event *items; /* those of the list, then the tracker */
+	struct open_event *items; /* those of the list, the tracker, then the state events */
 	size_t count;
+	/* Under --off-cpu, in `items`: those whose samples we make, by enum thread_state; and past
+	 * `count`, the sources, whose records reach no reader. */
+	const struct open_event *state_events, *source_events;
 	struct descriptor *descriptors;
 	size_t descriptor_count;
 	struct map by_id; /* to an entry of `items` */

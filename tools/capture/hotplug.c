@@ -137,7 +137,7 @@ static int describe_tasks_again(struct capture *capture, uint64_t time)
 int capture_follow_cpus(struct capture *capture)
 {
 	struct events *events = capture->events;
-	struct new_cpus tracker = { capture, .first_event = events->count - 1 },
+	struct new_cpus tracker = { capture, .first_event = evspec_list_count(events->plan.list) },
 			others = { .capture = capture };
 	int status = follow(&tracker, events->tracker);
 

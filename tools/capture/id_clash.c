@@ -93,6 +93,12 @@ int refuse_id_clash(const struct events *events, const struct target *target)
 	for (size_t a = 0; a < count; a++) {
 		if (!samples_hits(events->items[a].attr))
 			continue;
+		if (events->off_cpu.counters[SOURCE_STACKS] &&
+		    events->items[a].attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES &&
+		    kernel_shares_ids())
+			return fail("this kernel cannot tell the samples of '%s' from those that "
+				    "--off-cpu takes of the same event",
+				    events->items[a].name);
 		for (size_t b = a + 1; b < count; b++)
 			if (share_hits(events, target, a, b))
 				return kernel_shares_ids() ? refuse(events, a, b) : 0;

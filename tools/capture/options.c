@@ -314,6 +314,8 @@ int settings_check(struct settings *settings)
 {
 	bool has_frequency = settings->frequency || settings->max_frequency;
 
+	if (settings->off_cpu)
+		take_plain_option(settings, 'g');
 	if (settings->period && has_frequency)
 		return fail_usage("-c and -F both set how often to sample: give one of them");
 	if (settings->all_user && settings->all_kernel)

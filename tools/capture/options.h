@@ -27,7 +27,7 @@ struct settings {
 	uint64_t branch_types;
 	uint64_t user_registers, interrupt_registers;
 	bool all_user, all_kernel;
-	bool running_time, switch_events;
+	bool running_time, switch_events, off_cpu;
 	bool has_clock;
 	clockid_t clock;
 };

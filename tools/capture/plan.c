@@ -63,7 +63,7 @@ void plan_complete(struct plan *plan)
 	bool samples_counts = false, is_busy = false;
 
 	/* Otherwise the first event reports them, so that -C and -D apply as to its samples. */
-	plan->tracker_has_switches = plan_first_event_is_partial(plan);
+	plan->tracker_has_switches = plan_first_event_is_partial(plan) || settings->off_cpu;
 	plan->wants_data_maps = settings->sample_bits & PERF_SAMPLE_ADDR;
 	for (size_t i = 0; i < evspec_list_count(plan->list); i++) {
 		const struct evspec_event *event = evspec_list_get(plan->list, i);
@@ -84,7 +84,7 @@ void plan_complete(struct plan *plan)
 		else
 			note_lowered_default(plan, &rate);
 	}
-	is_busy |= plan->unwinds;
+	is_busy |= plan->unwinds || settings->off_cpu;
 	plan->inherits_counts = samples_counts && kernel_takes_sample_fields(PERF_SAMPLE_READ);
 	plan->splits_weights = settings->sample_bits & PERF_SAMPLE_WEIGHT &&
 			       kernel_takes_sample_fields(PERF_SAMPLE_WEIGHT_STRUCT);

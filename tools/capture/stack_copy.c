@@ -44,14 +44,20 @@ bool is_unwound(const struct plan *plan, size_t index)
 	       (choice == UNWIND_ALWAYS || rate.is_frequency || rate.value >= LEAST_PERIOD);
 }
 
+uint32_t stack_copy_bytes(const struct plan *plan)
+{
+	return roundup(plan->settings->stack_bytes
+			       ?: MIN(USUAL_STACK_BYTES, plan->ring_bytes / LEAST_RING_SAMPLES),
+		       sizeof(uint64_t));
+}
+
 /* Each sample takes this much of its ring, however little of it the stack fills. */
 static uint32_t stack_bytes_of(const struct plan *plan, size_t index)
 {
 	uint32_t option = plan->settings->stack_bytes;
 
 	return roundup(choose(evspec_list_get(plan->list, index), EVSPEC_FIELD_STACK_SIZE, option,
-			      option,
-			      MIN(USUAL_STACK_BYTES, plan->ring_bytes / LEAST_RING_SAMPLES)),
+			      option, stack_copy_bytes(plan)),
 		       sizeof(uint64_t));
 }
 

@@ -11,6 +11,8 @@ bool can_unwind_here(void);
 bool is_unwound(const struct plan *plan, size_t index);
 /* Says so if the rings or the machine have lowered the default rate of the unwound events. */
 void note_unwinding_rate(const struct plan *plan);
+/* How much of a stack is copied, unless an event has a term for it. */
+uint32_t stack_copy_bytes(const struct plan *plan);
 /* Adds registers and a copy of the stack to the complete attr of an unwound event. */
 void stack_copy_add(const struct plan *plan, size_t index, struct perf_event_attr *attr);
 /* Makes it the attr of the samples that we write. */

@@ -163,7 +163,7 @@ void unwinding_follow(struct unwinding *unwinding, const char *records, size_t s
 struct sink unwinding_start(struct unwinding *unwinding, const struct events *events,
 			    struct sink next)
 {
-	if (!events->plan.unwinds)
+	if (!events->plan.unwinds && !events->plan.settings->off_cpu)
 		return next;
 	*unwinding = (struct unwinding){ .events = events, .next = next, .chains = chains_new() };
 	return (struct sink){ .add = hold, .state = unwinding };

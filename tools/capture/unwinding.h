@@ -16,7 +16,7 @@ struct unwinding {
 	struct bytes out;
 };
 
-/* Returns the sink that stands in front of `next`, or `next` if no event is unwound. */
+/* Returns the sink that stands in front of `next`, or `next` if nothing needs it. */
 struct sink unwinding_start(struct unwinding *unwinding, const struct events *events,
 			    struct sink next);
 /* Learns of maps and tasks from records that take another way. */

@@ -31,6 +31,13 @@ static const struct kind {
 			      "processes", " at the exec of a set-user-id or privileged program" },
 	[GAP_USER_STACKS] = { "missing-user-stacks", "the deferred user frames of ", "sample",
 			      "samples", " never came" },
+	[GAP_LOST_WAITS] = { "lost-waits", "the waits of ", NULL, NULL,
+			     " are left out, since records of switches may be lost" },
+	[GAP_WAIT_STACKS] = { "estimated-wait-stacks", "the stacks of ", NULL, NULL,
+			      " of waits were not seen, and are those of like waits" },
+	[GAP_WAKEUPS] = { .name = "no-wakeups",
+			  .before = "wake-ups were not traced, so the wait for a CPU after one "
+				    "counts as sleeping" },
 	[GAP_OF_A_LATER_VERSION] = { .name = "unknown",
 				     .before = "it has a gap that only a later version can "
 					       "describe" },
@@ -66,7 +73,8 @@ struct gaps gaps_since(const struct gaps *now, const struct gaps *before)
 struct gaps gaps_that_pass(const struct gaps *gaps)
 {
 	static const enum gap_kind passing[] = { GAP_LOST_SAMPLES, GAP_DROPPED_SAMPLES,
-						 GAP_THROTTLED, GAP_CPU_OPENED_LATE };
+						 GAP_THROTTLED,	   GAP_CPU_OPENED_LATE,
+						 GAP_LOST_WAITS,   GAP_WAIT_STACKS };
 	struct gaps over = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(passing); i++)

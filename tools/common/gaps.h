@@ -17,6 +17,9 @@ enum gap_kind {
 	GAP_UNFOLLOWED_TASKS,  /* threads and processes that an event could not follow */
 	GAP_SETUID_EXEC,       /* processes whose events the kernel dropped at such an exec */
 	GAP_USER_STACKS,       /* samples whose deferred user frames never came */
+	GAP_LOST_WAITS,	       /* nanoseconds in which switches may be lost, so no wait counts */
+	GAP_WAIT_STACKS,       /* nanoseconds of waits that have the stacks of like ones */
+	GAP_WAKEUPS,	       /* they could not be traced; it has no amount */
 	GAP_OF_A_LATER_VERSION /* read from a file, under a name that we do not know */
 };
 

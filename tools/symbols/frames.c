@@ -132,6 +132,8 @@ static struct frame frame_of_end(struct frames *frames, uint64_t ip)
 		[STACK_BROKEN] = "[broken stack]",
 		[STACK_BROKEN_IN_JIT] = "[broken JIT stack]",
 		[STACK_NOT_UNWOUND] = "[stack not unwound]",
+		[STACK_NOT_SEEN] = "[no stack]",
+		[STACK_NOT_SAMPLED] = "[not sampled]",
 	};
 	struct symbol *symbol = &frames->ends[stack_end_of(ip)];
 
@@ -148,7 +150,7 @@ static const struct frame *find(struct frames *frames, enum context context, uin
 					     (64 - CACHE_BITS)];
 
 	if (slot->key != key || slot->frame.ip != ip)
-		*slot = (struct cached){ key, context == IN_USER_CALLER && stack_end_of(ip)
+		*slot = (struct cached){ key, context != IN_KERNEL && stack_end_of(ip)
 						      ? frame_of_end(frames, ip)
 						      : look_up(system, space, context, ip) };
 	return &slot->frame;

@@ -11,9 +11,12 @@ enum stack_end {
 	STACK_BROKEN,
 	STACK_BROKEN_IN_JIT,
 	STACK_NOT_UNWOUND, /* the recorder was behind, and kept the kernel's chain */
+	/* Under --off-cpu, these are all of a stack: */
+	STACK_NOT_SEEN,	   /* of a wait */
+	STACK_NOT_SAMPLED, /* of time on a CPU */
 };
 
-#define STACK_ENDS (STACK_NOT_UNWOUND + 1)
+#define STACK_ENDS (STACK_NOT_SAMPLED + 1)
 
 /* No code can lie here. It is none of the kernel's marks: perf drops a chain with a new one. */
 #define STACK_END_BASE UINT64_C(0xdead57ac00000000)

@@ -5,8 +5,11 @@
 
 #include <unistd.h>
 
+enum { KEY_OFF_CPU = OPTION_LONG_ONLY, KEY_EXCLUDE_PERF };
+
 static const struct option_row rows[] = {
-	{ OPTION_LONG_ONLY, "exclude-perf", NULL,
+	{ KEY_OFF_CPU, "off-cpu", NULL, "record where threads wait too, and for how long" },
+	{ KEY_EXCLUDE_PERF, "exclude-perf", NULL,
 	  "drop our own hits of the tracepoints before it" },
 	IGNORED("affinity", "node|cpu"),
 	IGNORED("aio", "[N]"),
@@ -18,7 +21,7 @@ static const struct option_row rows[] = {
 	IGNORED("timestamp-boundary", NULL),
 
 	UNSUPPORTED("-n,--no-samples -s,--stat -S,--snapshot --aux-sample --bpf-event --data-mmap "
-		    "--debuginfod --group --kcore --latency --namespaces --off-cpu "
+		    "--debuginfod --group --kcore --latency --namespaces "
 		    "--off-cpu-thresh --sample-mem-info --setup-filter --switch-output-event "
 		    "--threads --vmlinux"),
 	{ 0 },
@@ -28,17 +31,16 @@ struct recorder {
 	struct selection *selection;
 	struct writer_thread *thread;
 	struct record_options options;
+	struct settings settings;
 };
 
 /* --exclude-perf is short for a --filter, which must name the writer's thread too. */
-static int exclude_ourselves(void *state, int key, const char *argument)
+static int exclude_ourselves(const struct recorder *recorder)
 {
 	static char filter[64];
-	const struct recorder *recorder = state;
 	struct option_table table = selection_options(recorder->selection);
 	const struct option_row *row = table.rows;
 
-	(void)key, (void)argument;
 	if (selection_is_empty(recorder->selection))
 		return fail_usage("--exclude-perf must follow the -e of a tracepoint");
 
@@ -53,8 +55,16 @@ static int exclude_ourselves(void *state, int key, const char *argument)
 	return table.take(table.state, row->key, filter);
 }
 
-static int record(const struct settings *settings, const struct recorder *recorder,
-		  struct target *target, char **argv)
+static int take_option(void *state, int key, const char *argument)
+{
+	struct recorder *recorder = state;
+
+	(void)argument;
+	recorder->settings.off_cpu |= key == KEY_OFF_CPU;
+	return key == KEY_EXCLUDE_PERF ? exclude_ourselves(recorder) : 0;
+}
+
+static int record(const struct recorder *recorder, struct target *target, char **argv)
 {
 	struct events events = { 0 };
 
@@ -62,7 +72,7 @@ static int record(const struct settings *settings, const struct recorder *record
 	if (target_is_threads(target) && !target_inherit_is_chosen(target))
 		target_stop_inheriting(target);
 
-	int status = events_prepare(&events, recorder->selection, settings, target);
+	int status = events_prepare(&events, recorder->selection, &recorder->settings, target);
 
 	if (!status && !recorder->options.dry_run)
 		status = record_run(&recorder->options, &events, target, recorder->thread, argv);
@@ -76,14 +86,13 @@ int cmd_record(int argc, char **argv)
 	struct selection *selection = selection_new(SELECT_FOR_SAMPLING);
 	struct recorder recorder = { .selection = selection,
 				     .thread = writer_thread_new(writer_thread_default_limit()) };
-	struct settings settings = { 0 };
 	const struct option_table tables[] = {
 		target_follow_events(target, selection_options(selection)),
 		target_options(target),
 		target_sampling_options(target),
 		record_options(&recorder.options),
-		settings_options(&settings),
-		{ rows, exclude_ourselves, &recorder },
+		settings_options(&recorder.settings),
+		{ rows, take_option, &recorder },
 		{ 0 },
 	};
 	const struct command_syntax syntax = { "[OPTION...] [--] [COMMAND [ARGUMENT...]]", tables,
@@ -93,8 +102,8 @@ int cmd_record(int argc, char **argv)
 	if (options_parse(&syntax, argc, argv, &status) &&
 	    !(status = target_set_command(target, argv + optind)) &&
 	    !(status = record_options_check(&recorder.options)) &&
-	    !(status = settings_check(&settings)))
-		status = record(&settings, &recorder, target, argv);
+	    !(status = settings_check(&recorder.settings)))
+		status = record(&recorder, target, argv);
 	writer_thread_free(recorder.thread);
 	target_free(target);
 	selection_free(selection);

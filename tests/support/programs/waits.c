@@ -1,0 +1,189 @@
+/* waits.c: waits of known lengths, for --off-cpu. It prints "NAME NANOSECONDS" for each function
+ * that it has timed, and for each thread's life under the thread's name.
+ *
+ *   waits mix N     one wait of 400 * N µs, and a hundred of N µs
+ *   waits rivals N  two threads spin on one CPU, for N ms of it each
+ *   waits rally N   two threads pass a byte to and fro 2 * N times, with slow and fast answers
+ *   waits nap N     prints "ready", and then a second thread sleeps while the first has N naps
+ */
+#include <pthread.h>
+#include <sched.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define KEPT __attribute__((noinline))
+
+static long count;
+static int there[2], back[2];
+
+static int64_t read_clock(clockid_t clock)
+{
+	struct timespec time;
+
+	clock_gettime(clock, &time);
+	return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+static int64_t now(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+static void show(const char *name, int64_t ns)
+{
+	printf("%s %lld\n", name, (long long)ns);
+}
+
+KEPT static void long_wait(void)
+{
+	int64_t start = now();
+
+	usleep(400 * count);
+	show("long_wait", now() - start);
+}
+
+KEPT static void short_waits(void)
+{
+	int64_t start = now();
+
+	for (int i = 0; i < 100; i++)
+		usleep(count);
+	show("short_waits", now() - start);
+}
+
+static void *mix(void *unused)
+{
+	long_wait();
+	short_waits();
+	return unused;
+}
+
+static void *spin(void *unused)
+{
+	while (read_clock(CLOCK_THREAD_CPUTIME_ID) < count * 1000000)
+		for (volatile int i = 0; i < 100000; i++)
+			continue;
+	return unused;
+}
+
+static inline __attribute__((always_inline)) int64_t ask(char microseconds)
+{
+	int64_t start = now();
+
+	if (write(there[1], &microseconds, 1) != 1 || read(back[0], &microseconds, 1) != 1)
+		exit(1);
+	return now() - start;
+}
+
+/* Their frames are alike, so that only the return address tells them apart. */
+KEPT static int64_t ask_slow(void)
+{
+	return ask(12);
+}
+
+KEPT static int64_t ask_fast(void)
+{
+	return ask(0);
+}
+
+static void *serve(void *unused)
+{
+	int64_t slow = 0, fast = 0;
+
+	for (long i = 0; i < count; i++) {
+		slow += ask_slow();
+		fast += ask_fast();
+	}
+	close(there[1]);
+	show("ask_slow", slow);
+	show("ask_fast", fast);
+	return unused;
+}
+
+static void *answer(void *unused)
+{
+	for (char microseconds; read(there[0], &microseconds, 1) == 1;) {
+		for (int64_t end = now() + microseconds * INT64_C(1000); now() < end;)
+			continue;
+		if (write(back[1], &microseconds, 1) != 1)
+			exit(1);
+	}
+	return unused;
+}
+
+static void *take_naps(void *unused)
+{
+	puts("ready");
+	fflush(stdout);
+	for (long i = 0; i < count; i++)
+		usleep(1000);
+	exit(0);
+	return unused;
+}
+
+static void *sleep_through(void *unused)
+{
+	sleep(1000);
+	return unused;
+}
+
+struct job {
+	const char *name;
+	void *(*run)(void *);
+	int64_t created;
+};
+
+static void *run_job(void *state)
+{
+	const struct job *job = state;
+
+	pthread_setname_np(pthread_self(), job->name);
+	job->run(NULL);
+	show(job->name, now() - job->created);
+	return NULL;
+}
+
+static void stay_on_one_cpu(void)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	sched_setaffinity(0, sizeof(cpus), &cpus);
+}
+
+int main(int argc, char **argv)
+{
+	static struct {
+		const char *mode;
+		struct job jobs[2];
+	} modes[] = {
+		{ "mix", { { "mixer", mix, 0 } } },
+		{ "rivals", { { "rival1", spin, 0 }, { "rival2", spin, 0 } } },
+		{ "rally", { { "server", serve, 0 }, { "answerer", answer, 0 } } },
+		{ "nap", { { "sleeper", sleep_through, 0 }, { "napper", take_naps, 0 } } },
+	};
+	struct job *jobs = NULL;
+	pthread_t threads[2];
+	int started = 0;
+
+	for (size_t i = 0; argc == 3 && i < sizeof(modes) / sizeof(*modes); i++)
+		if (!strcmp(argv[1], modes[i].mode))
+			jobs = modes[i].jobs;
+	if (!jobs || pipe(there) || pipe(back))
+		return 2;
+	count = strtol(argv[2], NULL, 10);
+	stay_on_one_cpu();
+	for (; started < 2 && jobs[started].name; started++) {
+		jobs[started].created = now();
+		if (pthread_create(&threads[started], NULL, run_job, &jobs[started]))
+			return 1;
+	}
+	while (started--)
+		pthread_join(threads[started], NULL);
+	return 0;
+}

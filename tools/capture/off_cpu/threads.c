@@ -1,0 +1,235 @@
+/* threads.c: turn the time that a thread spends in each state into samples.
+ *
+ * The length of a wait is always measured. Only its stack may be an estimate. */
+#include "capture/off_cpu/threads.h"
+
+#include "common/memory.h"
+#include "common/payload.h"
+#include "symbols/stack_end.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Shorter waits are added up by their stacks, so that a file grows by at most 10,000 a second for
+ * each thread. */
+#define SHORT_WAIT_NS 100000
+#define MOST_SUMS     32
+/* Less than this is kept for the next samples of the clock. */
+#define UNSAMPLED_NS (50 * (uint64_t)NS_PER_MS)
+
+struct wait_sum {
+	struct stack *stack;
+	enum thread_state state;
+	int32_t cpu;
+	uint64_t ns;
+};
+
+static void write_sample(struct timed_threads *threads, const struct timed_thread *thread,
+			 const struct wait_sum *sum, uint64_t time)
+{
+	const struct open_event *event = &threads->events->state_events[sum->state];
+	const uint64_t unseen[] = {
+		PERF_CONTEXT_USER,
+		STACK_END_BASE + (sum->state == THREAD_RUNNING ? STACK_NOT_SAMPLED : STACK_NOT_SEEN)
+	};
+	const uint64_t *chain = sum->stack ? sum->stack->chain : unseen;
+	size_t length = sum->stack ? sum->stack->length : ARRAY_SIZE(unseen);
+	struct bytes *out = &threads->out;
+	size_t start = payload_start_record(out, PERF_RECORD_SAMPLE,
+					    *chain == (uint64_t)PERF_CONTEXT_KERNEL
+						    ? PERF_RECORD_MISC_KERNEL
+						    : PERF_RECORD_MISC_USER);
+
+	payload_add_u64(out, event->ids[0]);
+	payload_add_u64(out, chain[1]);
+	payload_add_u32(out, thread->pid);
+	payload_add_u32(out, thread->tid);
+	payload_add_u64(out, time);
+	if (event->attr->sample_type & PERF_SAMPLE_CPU) {
+		payload_add_u32(out, sum->cpu);
+		payload_add_u32(out, 0);
+	}
+	payload_add_u64(out, sum->ns);
+	payload_add_u64(out, length);
+	bytes_add(out, chain, length * sizeof(*chain));
+	payload_end_record(out, start);
+}
+
+static void write_unsampled(struct timed_threads *threads, struct timed_thread *thread,
+			    uint64_t time)
+{
+	struct wait_sum sum = { NULL, THREAD_RUNNING, thread->cpu, thread->unsampled_ns };
+
+	write_sample(threads, thread, &sum, time);
+	thread->unsampled_ns = 0;
+}
+
+static void drop_sums(struct timed_thread *thread)
+{
+	while (thread->sum_count)
+		stack_set(&thread->sums[--thread->sum_count].stack, NULL);
+}
+
+void timed_thread_write_sums(struct timed_threads *threads, struct timed_thread *thread,
+			     uint64_t time)
+{
+	for (size_t i = 0; i < thread->sum_count; i++)
+		write_sample(threads, thread, &thread->sums[i], time);
+	drop_sums(thread);
+	if (thread->unsampled_ns >= UNSAMPLED_NS)
+		write_unsampled(threads, thread, time);
+}
+
+static void add_to_sums(struct timed_threads *threads, struct timed_thread *thread,
+			const struct wait_sum *wait, uint64_t time)
+{
+	for (size_t i = 0; i < thread->sum_count; i++) {
+		struct wait_sum *sum = &thread->sums[i];
+
+		if (sum->stack == wait->stack && sum->state == wait->state &&
+		    sum->cpu == wait->cpu) {
+			sum->ns += wait->ns;
+			return;
+		}
+	}
+	if (thread->sum_count == MOST_SUMS)
+		timed_thread_write_sums(threads, thread, time);
+	thread->sums = thread->sums ?: xcalloc(MOST_SUMS, sizeof(*thread->sums));
+
+	struct wait_sum *sum = &thread->sums[thread->sum_count++];
+
+	*sum = (struct wait_sum){ NULL, wait->state, wait->cpu, wait->ns };
+	stack_set(&sum->stack, wait->stack);
+}
+
+/* Gives a wait that has lasted until `time` the best stack that there is. */
+static void find_stack(struct timed_thread *thread, uint64_t time)
+{
+	struct stack_history *history = &thread->history[thread->state == THREAD_SLEEPING];
+	uint64_t ns = time - thread->began;
+	bool is_peeked = (!thread->stack || thread->is_stack_estimated) && thread->peeked &&
+			 thread->began <= thread->peek_began && thread->peek_ended <= time;
+
+	if (is_peeked) {
+		stack_set(&thread->stack, thread->peeked);
+		thread->is_stack_estimated = false;
+	}
+	if (thread->stack) {
+		if (!thread->is_stack_estimated)
+			stack_history_add(history, thread->stack, ns, is_peeked);
+		return;
+	}
+	stack_set(&thread->stack, stack_history_pick(history, ns));
+	/* A thread is preempted where it runs. */
+	if (!thread->stack && thread->state == THREAD_RUNNABLE)
+		stack_set(&thread->stack, thread->last_sampled);
+	thread->is_stack_estimated = thread->stack;
+}
+
+static void account(struct timed_threads *threads, struct timed_thread *thread, uint64_t time)
+{
+	if (time <= thread->since)
+		return;
+
+	uint64_t ns = time - thread->since;
+
+	thread->since = time;
+	if (thread->state == THREAD_RUNNING) {
+		thread->unsampled_ns += threads->has_clock && !threads->is_paused ? ns : 0;
+		return;
+	}
+	if (!thread->was_woken)
+		find_stack(thread, time);
+	if (threads->is_paused)
+		return;
+
+	struct wait_sum wait = { thread->stack, thread->state, thread->cpu, ns };
+
+	threads->estimated_ns += thread->is_stack_estimated ? ns : 0;
+	if (ns < SHORT_WAIT_NS)
+		add_to_sums(threads, thread, &wait, time);
+	else
+		write_sample(threads, thread, &wait, time);
+}
+
+void timed_thread_enter(struct timed_threads *threads, struct timed_thread *thread,
+			enum thread_state state, uint64_t time)
+{
+	account(threads, thread, time);
+	if (state == THREAD_RUNNING) {
+		stack_set(&thread->stack, NULL);
+		thread->is_stack_estimated = false;
+	}
+	thread->was_woken = thread->state == THREAD_SLEEPING && state == THREAD_RUNNABLE;
+	thread->state = state;
+	thread->began = thread->since;
+	thread->is_guess = false;
+}
+
+uint64_t timed_thread_weigh(struct timed_threads *threads, struct timed_thread *thread,
+			    uint64_t period, uint64_t time)
+{
+	if (threads->is_paused || thread->state != THREAD_RUNNING)
+		return period;
+	account(threads, thread, time);
+	period = MIN(period, thread->unsampled_ns);
+	thread->unsampled_ns -= period;
+	return period;
+}
+
+void timed_thread_flush(struct timed_threads *threads, struct timed_thread *thread, uint64_t time)
+{
+	account(threads, thread, time);
+	timed_thread_write_sums(threads, thread, time);
+	if (thread->unsampled_ns)
+		write_unsampled(threads, thread, time);
+}
+
+static void free_thread(void *value)
+{
+	struct timed_thread *thread = value;
+
+	stack_set(&thread->stack, NULL);
+	stack_set(&thread->peeked, NULL);
+	stack_set(&thread->last_sampled, NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(thread->history); i++)
+		stack_history_clear(&thread->history[i]);
+	drop_sums(thread);
+	free(thread->sums);
+	free(thread);
+}
+
+void timed_thread_remove(struct timed_threads *threads, struct timed_thread *thread)
+{
+	map_remove(&threads->by_tid, thread->tid, 0);
+	free_thread(thread);
+}
+
+struct timed_thread *timed_thread_add(struct timed_threads *threads, int32_t pid, int32_t tid,
+				      enum thread_state state, uint64_t time)
+{
+	struct timed_thread *thread = map_get(&threads->by_tid, tid, 0);
+
+	if (thread)
+		timed_thread_remove(threads, thread);
+	thread = xcalloc(1, sizeof(*thread));
+	*thread = (struct timed_thread){
+		.pid = pid, .tid = tid, .state = state, .began = time, .since = time
+	};
+	map_put(&threads->by_tid, tid, 0, thread);
+	return thread;
+}
+
+struct timed_thread *timed_threads_next(const struct timed_threads *threads, size_t *at)
+{
+	while (*at < threads->by_tid.capacity)
+		if (threads->by_tid.slots[(*at)++].value)
+			return threads->by_tid.slots[*at - 1].value;
+	return NULL;
+}
+
+void timed_threads_clear(struct timed_threads *threads)
+{
+	map_clear(&threads->by_tid, free_thread);
+	free(threads->out.data);
+}
