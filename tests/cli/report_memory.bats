@@ -64,6 +64,7 @@ first_rows() {
 	assert_has "$output" 'record with -d'
 	run -1 "$TOOL" report -s sym,local_weight
 	assert_has "$output" 'record with -W'
+	run -2 "$TOOL" report --mem-mode --pprof out
 	run -2 "$TOOL" report -s snop
 	assert_has "$output" "no key or field named 'snop'"
 	assert_has "$output" "'snoop'"

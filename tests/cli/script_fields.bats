@@ -51,6 +51,7 @@ same_as_perf() {
 	assert_equal "$(shown -F brstacksym)" \
 		'one+0x10/entry+0x4/M/-/-/5/SYSCALL/SPEC_WRONG_PATH [unknown]/two+0x0/-/-/-/0/ '
 	assert_has "$(shown -F brstackoff,dso)" ' 0x3020(/lib/gone)/'
+	assert_has "$(shown -F ip,dsoff)" 'perf-7.map+0x1010)'
 	assert_equal "$(shown --json | jq -c '.brstack[] | (.from, .to) |= .sym')" \
 		'{"from":"one","to":"entry","mispredicted":true,"cycles":5,"type":"SYSCALL","spec":"SPEC_WRONG_PATH","priv":"user"}
 {"from":null,"to":"two"}'

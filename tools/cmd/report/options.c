@@ -276,6 +276,8 @@ static int check_table(const struct report *report)
 		  "--hierarchy cannot go with --callers, --callees, --symbol-filter or -w" },
 		{ chooses && !sort_order_has(&table->order, "symbol"),
 		  "rows can be chosen by function only if --sort has the key symbol" },
+		{ table->by_latency && report->view == VIEW_PPROF,
+		  "--pprof gives each event its own unit, so it cannot go with --mem-mode" },
 		{ graph->asked == ORDER_CALLER && table->only_self,
 		  "--callees cannot go with --no-children" },
 		{ graph->asked &&

@@ -122,7 +122,7 @@ static void print_frame(struct bytes *out, unsigned int fields, uint64_t address
 	} else if (fields & SHOW_DSO) {
 		bytes_add_text(out, " (");
 		add_name(out, frame->dso->path);
-		if (fields & SHOW_DSOFF) {
+		if (fields & SHOW_DSOFF && !frame->kernel) {
 			bytes_add_text(out, "+0x");
 			bytes_add_hex(out, frame->place, 0, ' ');
 		}
