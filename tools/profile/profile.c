@@ -117,14 +117,11 @@ static const struct name **add_label(struct profile *profile, const struct name 
 	return labels;
 }
 
-static struct node *thread_node(struct profile *profile, struct call_tree *tree,
-				const struct moment *moment)
+/* `moment` is only for the labellers. */
+static struct node *node_of_thread(struct profile *profile, struct call_tree *tree,
+				   const struct name *comm, int32_t tid, int32_t cpu,
+				   const struct moment *moment)
 {
-	const struct sample *sample = moment->sample;
-	const struct name *comm =
-		profile->merges_threads ? name_of(profile->names, "all") : moment->thread->comm;
-	int32_t tid = profile->splits_by & PERF_SAMPLE_TID ? sample->data.tid : -1;
-	int32_t cpu = profile->splits_by & PERF_SAMPLE_CPU ? sample->data.cpu : -1;
 	uint64_t place = (uint64_t)(uint32_t)tid << 32 | (uint32_t)cpu;
 	void *kind = map_get(&profile->threads, (uintptr_t)comm, place);
 
@@ -146,6 +143,18 @@ static struct node *thread_node(struct profile *profile, struct call_tree *tree,
 		node->labels = kind;
 	}
 	return node;
+}
+
+static struct node *thread_node(struct profile *profile, struct call_tree *tree,
+				const struct moment *moment)
+{
+	const struct sample *sample = moment->sample;
+	const struct name *comm =
+		profile->merges_threads ? name_of(profile->names, "all") : moment->thread->comm;
+	int32_t tid = profile->splits_by & PERF_SAMPLE_TID ? sample->data.tid : -1;
+	int32_t cpu = profile->splits_by & PERF_SAMPLE_CPU ? sample->data.cpu : -1;
+
+	return node_of_thread(profile, tree, comm, tid, cpu, moment);
 }
 
 const void *key_by_function(const struct frame *frame)
@@ -225,6 +234,38 @@ void profile_add(struct profile *profile, struct frames *frames, const struct sa
 void profile_add_unselected(struct profile *profile, const struct sample *sample)
 {
 	tally_add(&profile_tree_of(profile, sample->event)->unselected, tally_of(profile, sample));
+}
+
+static void merge_tree(struct profile *profile, struct call_tree *tree,
+		       const struct call_tree *other,
+		       struct frame (*copy)(void *state, const struct node *node), void *state)
+{
+	struct node *ours = &tree->root;
+
+	tree->has_stacks |= other->has_stacks;
+	tree->at_kernel_limit += other->at_kernel_limit;
+	tally_add(&tree->unselected, other->unselected);
+	for (const struct node *node = other->root.first_child; node; node = node_next(node)) {
+		while (ours->depth >= node->depth)
+			ours = ours->parent;
+		if (node->depth == THREAD_DEPTH) {
+			ours = node_of_thread(profile, tree,
+					      name_of(profile->names, node->comm->text), node->tid,
+					      node->cpu, NULL);
+		} else {
+			struct frame frame = copy(state, node);
+
+			ours = frame_node(profile, ours, &frame);
+		}
+		tally_add(&ours->self, node->self);
+	}
+}
+
+void profile_merge(struct profile *profile, const struct profile *other,
+		   struct frame (*copy)(void *state, const struct node *node), void *state)
+{
+	for (size_t i = 0; i < other->tree_count; i++)
+		merge_tree(profile, profile->trees[i], other->trees[i], copy, state);
 }
 
 struct node *node_next(const struct node *node)

@@ -88,6 +88,10 @@ void profile_add(struct profile *profile, struct frames *frames, const struct sa
 		 const struct thread *thread);
 /* For a sample that counts only towards the whole. */
 void profile_add_unselected(struct profile *profile, const struct sample *sample);
+/* Adds the samples of another profile of the same events. Neither has labellers. `copy` gives each
+ * node's frame as this profile is to hold it, and threads' names go into its `names`. */
+void profile_merge(struct profile *profile, const struct profile *other,
+		   struct frame (*copy)(void *state, const struct node *node), void *state);
 /* Works out the totals, and sorts each node's children by name. */
 void profile_finish(struct profile *profile);
 void profile_release(struct profile *profile);

@@ -32,6 +32,7 @@ struct dso {
 	struct jit *jit; /* of DSO_JIT */
 	struct dso *next_of_path;
 	bool is_stored; /* the recorder has looked at it, and kept its names */
+	bool is_wanted; /* the next system_sweep() keeps it, also if nothing maps it */
 	bool loaded;
 	bool is_explained; /* a warning has said why it lacks names */
 	/* Once it is loaded: */
@@ -49,6 +50,10 @@ struct dsos {
 	struct map jits;      /* by pid */
 	struct jit *last_jit; /* leads to all others */
 	struct kernel *kernel;
+	/* If set, dso_load() first offers it the dso. It returns whether it has done the loading.
+	 */
+	bool (*own_load)(void *state, struct dso *dso);
+	void *own_load_state;
 };
 
 /* The one dso of this kind, path and identity. */

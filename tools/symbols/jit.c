@@ -23,6 +23,7 @@ struct jit {
 	int32_t pid;
 	bool is_new;	    /* its process began during the recording */
 	bool has_successor; /* a later one with its pid may have written to its files */
+	bool is_wanted;	    /* during a sweep */
 	const struct name *dump_path;
 	/* What was reached while the process lived. It outlasts a container. */
 	bool was_seen;
@@ -287,15 +288,60 @@ void jit_load(struct dsos *dsos, struct dso *dso)
 		     "-XX:+DumpPerfMapAtExit, or .NET with DOTNET_PerfMapEnabled=1");
 }
 
-void jit_release(struct dsos *dsos)
+static void free_unwanted(struct dsos *dsos)
 {
-	for (struct jit *jit; (jit = dsos->last_jit);) {
-		dsos->last_jit = jit->previous;
+	for (struct jit **link = &dsos->last_jit, *jit; (jit = *link);) {
+		if (jit->is_wanted) {
+			jit->is_wanted = false;
+			if (jit->dump_path)
+				jit->dump_path = name_of(dsos->names, jit->dump_path->text);
+			link = &jit->previous;
+			continue;
+		}
+		*link = jit->previous;
 		if (jit->map_folder >= 0)
 			close(jit->map_folder);
 		if (jit->dump >= 0)
 			close(jit->dump);
 		free(jit);
 	}
+}
+
+static bool stays(const struct map_slot *slot, const struct map *processes)
+{
+	if (slot->b >= FOLDER_USER)
+		return ((const struct jit *)slot->value)->is_wanted;
+	/* A child may still map it, and the pid's next dso must then be another. */
+	return map_get(processes, slot->a, 0) ||
+	       (slot->b == LATEST_DSO && ((const struct dso *)slot->value)->is_wanted);
+}
+
+void jit_sweep(struct dsos *dsos, const struct map *dsos_by_path, const struct map *processes)
+{
+	struct map all = dsos->jits;
+
+	for (size_t i = 0; i < all.capacity; i++) {
+		const struct map_slot *slot = &all.slots[i];
+
+		if (slot->value && slot->b == LATEST_DSO && stays(slot, processes))
+			((struct dso *)slot->value)->is_wanted = true;
+		if (slot->value && slot->b == FORESEEN && stays(slot, processes))
+			((struct jit *)slot->value)->is_wanted = true;
+	}
+	for (size_t i = 0; i < dsos_by_path->capacity; i++)
+		for (struct dso *dso = dsos_by_path->slots[i].value; dso; dso = dso->next_of_path)
+			if (dso->jit && dso->is_wanted)
+				dso->jit->is_wanted = true;
+	dsos->jits = (struct map){ 0 };
+	for (size_t i = 0; i < all.capacity; i++)
+		if (all.slots[i].value && stays(&all.slots[i], processes))
+			map_put(&dsos->jits, all.slots[i].a, all.slots[i].b, all.slots[i].value);
+	map_clear(&all, NULL);
+	free_unwanted(dsos);
+}
+
+void jit_release(struct dsos *dsos)
+{
+	free_unwanted(dsos);
 	map_clear(&dsos->jits, NULL);
 }

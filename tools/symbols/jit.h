@@ -18,6 +18,9 @@ bool jit_is_injected(const char *path);
 
 /* Fills the dso's table from the files that are this process's own, or warns. */
 void jit_load(struct dsos *dsos, struct dso *dso);
+/* For system_sweep(), once the mapped dsos are wanted: frees what only the others need, and what is
+ * known of pids that are not keys of `processes`. */
+void jit_sweep(struct dsos *dsos, const struct map *dsos_by_path, const struct map *processes);
 void jit_release(struct dsos *dsos);
 
 #endif

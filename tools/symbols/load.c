@@ -125,6 +125,8 @@ void dso_load(struct dsos *dsos, struct dso *dso)
 	if (dso->loaded)
 		return;
 	dso->loaded = true;
+	if (dsos->own_load && dsos->own_load(dsos->own_load_state, dso))
+		return;
 	switch (dso->kind) {
 	case DSO_FILE:
 		dso->image = open_file(dsos, dso);

@@ -3,6 +3,8 @@
 
 #include "common/memory.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -132,6 +134,30 @@ void tasks_exit(struct tasks *tasks, int32_t tid)
 	if (oldest && oldest->exit_number && oldest->exit_number + EXITED_KEPT == tasks->exits)
 		remove_thread(tasks, *slot);
 	*slot = tid;
+}
+
+void tasks_sweep(struct tasks *tasks)
+{
+	int32_t *gone = NULL;
+	size_t gone_count = 0;
+
+	for (size_t i = 0; i < tasks->threads.capacity; i++) {
+		struct thread *thread = tasks->threads.slots[i].value;
+
+		if (!thread)
+			continue;
+		thread->comm = name_of(tasks->names, thread->comm->text);
+		if (thread->exit_number && thread->exit_number <= tasks->exits_at_sweep)
+			APPEND(gone, gone_count) = thread->tid;
+		/* The record of its exit may have been lost. */
+		else if (!thread->exit_number && thread->tid > 0 && kill(thread->tid, 0) &&
+			 errno == ESRCH)
+			thread->exit_number = ++tasks->exits;
+	}
+	while (gone_count)
+		remove_thread(tasks, gone[--gone_count]);
+	free(gone);
+	tasks->exits_at_sweep = tasks->exits;
 }
 
 void tasks_release(struct tasks *tasks)

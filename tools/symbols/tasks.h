@@ -26,7 +26,7 @@ struct tasks {
 	struct map *names;
 	struct map threads, processes;
 	struct thread *last;
-	uint64_t exits;
+	uint64_t exits, exits_at_sweep;
 	int32_t exited[EXITED_KEPT];
 };
 
@@ -38,6 +38,8 @@ void tasks_fork(struct tasks *tasks, int32_t pid, int32_t tid, int32_t parent_pi
 		int32_t parent_tid, bool inherits_mappings);
 void tasks_rename(struct tasks *tasks, int32_t pid, int32_t tid, const char *comm, bool by_exec);
 void tasks_exit(struct tasks *tasks, int32_t tid);
+/* For system_sweep(), with a new map of names. */
+void tasks_sweep(struct tasks *tasks);
 void tasks_release(struct tasks *tasks);
 
 /* The process is seen to run in user mode, so any exec is over. */

@@ -294,6 +294,15 @@ static void free_file(void *value)
 	free(file);
 }
 
+void unwinder_forget(struct unwinder *unwinder, const struct dso *dso)
+{
+	struct known_file *file = map_get(&unwinder->files, (uintptr_t)dso, 0);
+
+	if (file)
+		free_file(file);
+	map_remove(&unwinder->files, (uintptr_t)dso, 0);
+}
+
 void unwinder_free(struct unwinder *unwinder)
 {
 	map_clear(&unwinder->files, free_file);

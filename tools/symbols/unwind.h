@@ -28,6 +28,8 @@ bool unwinder_knows(const char *arch, uint64_t register_abi);
 
 struct unwinder *unwinder_new(frame_rules_finder *find, void *state);
 void unwinder_free(struct unwinder *unwinder);
+/* Frees what it has read of a dso that is about to be freed. */
+void unwinder_forget(struct unwinder *unwinder, const struct dso *dso);
 
 /* Where the copy does not lead to the root, the user's part of the sample's own chain helps out.
  * The result is valid until the next call. */
