@@ -249,6 +249,16 @@ void target_divert_output(struct target *target)
 	target->workload.output_to_stderr = true;
 }
 
+void target_detach_command(struct target *target, const int streams[3])
+{
+	target->workload.streams = streams;
+}
+
+pid_t target_command_session(const struct target *target)
+{
+	return target->workload.session;
+}
+
 void target_set_hooks(struct target *target, struct event_hooks hooks)
 {
 	target->hooks = hooks;

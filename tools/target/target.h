@@ -57,6 +57,11 @@ void target_stop_inheriting(struct target *target);
 bool target_is_switched(const struct target *target);
 /* Gives the command our standard error as its standard output, which carries our data. */
 void target_divert_output(struct target *target);
+/* Gives the command a session of its own, without a terminal, all of which ends with the run.
+ * `streams` is lent: what is to be its standard input, output and error, or -1 for ours. */
+void target_detach_command(struct target *target, const int streams[3]);
+/* That session, after target_open(); 0 if there is none. */
+pid_t target_command_session(const struct target *target);
 
 /* It must come before target_repeat_events() and target_open(). */
 void target_set_hooks(struct target *target, struct event_hooks hooks);

@@ -3,6 +3,7 @@
 
 #include "common/clock.h"
 #include "common/message.h"
+#include "target/session.h"
 #include "target/signals.h"
 #include "target/target.h"
 
@@ -62,6 +63,11 @@ static _Noreturn void run_child(const struct workload *workload, int channel)
 
 	if (workload->output_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (workload->streams)
+		setsid();
+	for (int fd = STDIN_FILENO; workload->streams && fd <= STDERR_FILENO; fd++)
+		if (workload->streams[fd] >= 0)
+			dup2(workload->streams[fd], fd);
 	setrlimit(RLIMIT_NOFILE, &workload->descriptor_limit);
 	setrlimit(RLIMIT_MEMLOCK, &workload->lock_limit);
 	if (read(channel, &go, 1) != 1)
@@ -97,6 +103,7 @@ int workload_fork(struct workload *workload)
 		return fail("cannot start '%s': %s", workload->argv[0], strerror(error));
 	}
 	workload->pid = pid;
+	workload->session = workload->streams ? pid : 0;
 	workload->channel = ends[0];
 	signals_set_victim(pid);
 	return 0;
@@ -167,6 +174,18 @@ static bool ends_within(struct workload *workload, int timeout_ms)
 	return true;
 }
 
+/* No signal of the terminal's has reached it. */
+static void end_detached(struct workload *workload, int number)
+{
+	if (number && number != SIGTERM && !signals_was_ignored(number)) {
+		session_signal(workload->session, number);
+		ends_within(workload, GRACE_MS);
+	}
+	session_end(workload->session);
+	workload->session = 0;
+	reap(workload, 0);
+}
+
 void workload_end(struct workload *workload)
 {
 	int number = signals_interruption();
@@ -176,6 +195,8 @@ void workload_end(struct workload *workload)
 		reap(workload, 0);
 		close_channel(workload);
 	}
+	if (workload->session)
+		end_detached(workload, number);
 	if (workload_has_ended(workload))
 		return;
 	if (number && number != SIGTERM && !signals_was_ignored(number)) {

@@ -9,11 +9,13 @@
 struct workload {
 	char **argv;
 	bool output_to_stderr;
+	const int *streams; /* unless NULL, it is detached; see target_detach_command() */
 	struct rlimit descriptor_limit, lock_limit;
 
-	pid_t pid;   /* 0 before the fork, and once it has been waited for */
-	int channel; /* to the child until it execs, else -1 */
-	int status;  /* as a shell would give it */
+	pid_t pid;     /* 0 before the fork, and once it has been waited for */
+	pid_t session; /* of a detached one, until all in it have ended */
+	int channel;   /* to the child until it execs, else -1 */
+	int status;    /* as a shell would give it */
 	struct rusage usage;
 };
 
