@@ -15,6 +15,7 @@ static const struct command {
 } commands[] = {
 	{ "record", cmd_record, "sample events into a perf.data file" },
 	{ "stat", cmd_stat, "count events" },
+	{ "top", cmd_top, "show where samples fall, live" },
 	{ "script", cmd_script, "print each sample of a recording" },
 	{ "report", cmd_report, "show where a recording's samples fall" },
 	{ "explain", cmd_explain, "show what an event string means, bit by bit" },

@@ -172,6 +172,14 @@ struct gaps capture_gaps(const struct capture *capture)
 	return gaps;
 }
 
+void capture_sweep(struct capture *capture)
+{
+	if (capture->unwinding.chains)
+		chains_sweep(capture->unwinding.chains);
+	build_ids_clear(&capture->build_ids);
+	capture->build_ids = (struct build_ids){ 0 };
+}
+
 int capture_stop(struct capture *capture, int error)
 {
 	off_cpu_stop(capture->off_cpu);

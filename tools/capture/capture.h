@@ -54,6 +54,9 @@ int capture_run(struct capture *capture,
 		int (*before_wait)(void *state, struct capture_wait *wait));
 /* What the events have missed so far, apart from what `stats` counts. */
 struct gaps capture_gaps(const struct capture *capture);
+/* For a run without end: frees what is kept of tasks and files that are gone, and empties
+ * `build_ids`. At least SWEEP_MS must lie between two calls. */
+void capture_sweep(struct capture *capture);
 /* Stops the events. Unless `error`, which it returns, it hands over what the overwritten rings
  * hold. */
 int capture_stop(struct capture *capture, int error);

@@ -3,7 +3,7 @@
 
 #include "common/memory.h"
 #include "symbols/process_files.h"
-#include "symbols/system.h"
+#include "symbols/sweep.h"
 #include "symbols/unwind.h"
 
 #include <inttypes.h>
@@ -179,6 +179,16 @@ struct chains *chains_new(void)
 	chains->vdso = image_of_own_vdso(&chains->settings);
 	chains->unwinder = unwinder_new(find_rules, chains);
 	return chains;
+}
+
+static void forget(void *unwinder, const struct dso *dso)
+{
+	unwinder_forget(unwinder, dso);
+}
+
+void chains_sweep(struct chains *chains)
+{
+	system_sweep(&chains->system, forget, chains->unwinder);
 }
 
 void chains_free(struct chains *chains)

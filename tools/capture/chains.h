@@ -14,6 +14,8 @@ static inline uint64_t room_for_stack(const struct evspec_sample *sample)
 
 struct chains *chains_new(void);
 void chains_free(struct chains *chains);
+/* As system_sweep(). */
+void chains_sweep(struct chains *chains);
 
 /* Takes each record that is no sample. These and the samples must come in the order of time. */
 void chains_follow(struct chains *chains, const struct open_event *event,
