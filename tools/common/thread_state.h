@@ -11,6 +11,14 @@ enum thread_state {
 
 #define THREAD_STATES (THREAD_WAITING + 1)
 
+static inline const char *thread_state_name(enum thread_state state)
+{
+	static const char *const names[THREAD_STATES] = { "running", "runnable", "sleeping",
+							  "waiting" };
+
+	return names[state];
+}
+
 /* The periods of these events' samples are nanoseconds in that state. As in perf, their attrs are
  * those of bpf-output. The first has the time on a CPU that the sampled clock has missed. */
 static inline const char *thread_state_event(enum thread_state state)

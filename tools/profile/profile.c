@@ -5,6 +5,7 @@
 #include "perfdata/read/event_names.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 static bool takes_part(const struct call_tree *tree, const struct recording *recording,
 		       const struct recorded_event *event)
@@ -15,21 +16,44 @@ static bool takes_part(const struct call_tree *tree, const struct recording *rec
 	return true;
 }
 
+/* The name of the tree in which the event is added to waits, or NULL. */
+static const char *tree_of_waits(const struct profile *profile, const struct recording *recording,
+				 const struct recorded_event *event)
+{
+	const char *wanted = profile->wanted_event, *waits = thread_state_event(THREAD_WAITING);
+	bool wants_all = !wanted || !strcasecmp(wanted, WALL_TIME);
+	const struct recorded_event *clock = NULL;
+
+	for (size_t i = recording->event_count; i--;)
+		if (event_is_clock(recording->events[i]) &&
+		    recording->events[i]->attr.sample_period)
+			clock = recording->events[i];
+	if (wants_all && clock &&
+	    (event == clock ? recording_has_waits(recording) : event_is_measured(event)))
+		return WALL_TIME;
+	return event_state(event) && (wants_all || !strcasecmp(wanted, waits)) ? waits : NULL;
+}
+
 static struct call_tree *tree_for(struct profile *profile, const struct recording *recording,
 				  const struct recorded_event *event)
 {
+	const char *shared = tree_of_waits(profile, recording, event);
 	struct call_tree *tree;
 
-	for (size_t i = 0; event_may_be_part(event) && i < profile->tree_count; i++) {
+	for (size_t i = 0; shared && i < profile->tree_count; i++)
+		if (profile->trees[i]->has_waits && !strcmp(profile->trees[i]->name, shared))
+			return profile->trees[i];
+	for (size_t i = 0; !shared && event_may_be_part(event) && i < profile->tree_count; i++) {
 		tree = profile->trees[i];
-		if (takes_part(tree, recording, event)) {
+		if (!tree->has_waits && takes_part(tree, recording, event)) {
 			free(tree->name);
 			tree->name = event_count_name(event);
 			return tree;
 		}
 	}
 	tree = xcalloc(1, sizeof(*tree));
-	tree->name = xstrdup(event->name);
+	tree->name = xstrdup(shared ?: event->name);
+	tree->has_waits = shared || event_is_measured(event);
 	tree->merges_threads = profile->merges_threads;
 	APPEND(profile->trees, profile->tree_count) = tree;
 	return tree;
@@ -53,11 +77,7 @@ struct call_tree *profile_tree_of(const struct profile *profile, const struct re
 
 const char *tree_unit(const struct call_tree *tree)
 {
-	const struct perf_event_attr *attr = &tree->parts[0]->attr;
-	bool is_clock =
-		attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK;
-
-	return attr->type == PERF_TYPE_SOFTWARE && is_clock ? "nanoseconds" : "count";
+	return tree->has_waits || event_is_clock(tree->parts[0]) ? "nanoseconds" : "count";
 }
 
 uint64_t weight_by_period(const struct sample *sample)
@@ -77,7 +97,10 @@ static struct tally tally_of(const struct profile *profile, const struct sample 
 {
 	uint64_t weight = profile->weight_of(sample);
 
-	return (struct tally){ 1, weight, (double)weight * (double)weight };
+	/* A wait is measured, so it adds no noise of sampling. */
+	return (struct tally){ 1, weight,
+			       event_is_measured(sample->event) ? 0
+								: (double)weight * (double)weight };
 }
 
 /* The child has its parent's thread. */
@@ -208,6 +231,23 @@ static bool is_at_kernel_limit(const struct sample *sample)
 	return depth == PERF_MAX_STACK_DEPTH;
 }
 
+static struct node *wait_node(struct profile *profile, struct node *parent, enum thread_state state)
+{
+	struct symbol *mark = &profile->wait_marks[state];
+
+	if (!mark->name) {
+		char *text = xasprintf("[%s]", thread_state_name(state));
+
+		mark->name = name_of(profile->names, text);
+		free(text);
+	}
+
+	struct node *node = frame_node(profile, parent, &(struct frame){ .symbol = mark });
+
+	node->wait = state;
+	return node;
+}
+
 void profile_add(struct profile *profile, struct frames *frames, const struct sample *sample,
 		 const struct thread *thread)
 {
@@ -228,6 +268,13 @@ void profile_add(struct profile *profile, struct frames *frames, const struct sa
 		node = frame_node(profile, node, &stack[i]);
 	if (!depth || (has_ip && stack_lacks(&leaf, stack, depth)))
 		node = frame_node(profile, node, &leaf);
+	if (tree->has_waits) {
+		enum thread_state state = event_state(sample->event);
+
+		tree->by_state[state] += profile->weight_of(sample);
+		if (state != THREAD_RUNNING && profile->marks_waits)
+			node = wait_node(profile, node, state);
+	}
 	tally_add(&node->self, tally_of(profile, sample));
 }
 

@@ -2,7 +2,7 @@
 #ifndef TOOL_PROFILE_PROFILE_H
 #define TOOL_PROFILE_PROFILE_H
 
-#include "perfdata/read/sample.h"
+#include "perfdata/read/waits.h"
 #include "symbols/frames.h"
 
 struct tally {
@@ -20,12 +20,16 @@ struct node {
 	int32_t tid, cpu;		  /* -1 unless they are kept apart */
 	const struct name *const *labels; /* what each of the profile's labellers gave */
 	struct frame frame;
-	uint32_t depth; /* 0 for a root */
+	uint32_t depth;		/* 0 for a root */
+	enum thread_state wait; /* of a mark below the stack of a wait; else THREAD_RUNNING */
 };
 
 #define THREAD_DEPTH 1
 
-/* The samples of one event, or of the parts of one on several PMUs. */
+/* The name of the tree of a clock and the waits. */
+#define WALL_TIME "wall-time"
+
+/* The samples of one event, of the parts of one on several PMUs, or of a clock and the waits. */
 struct call_tree {
 	char *name;
 	const struct recorded_event **parts;
@@ -33,6 +37,8 @@ struct call_tree {
 	bool has_stacks;
 	bool merges_threads;	  /* so its thread is none to show */
 	uint64_t at_kernel_limit; /* samples whose chains the kernel has probably cut */
+	bool has_waits;
+	uint64_t by_state[THREAD_STATES]; /* the weight, if it has waits */
 	struct tally unselected;
 	struct node root;
 };
@@ -69,11 +75,14 @@ struct profile {
 	size_t labeller_count;
 	struct map *names; /* takes the labels */
 	bool without_stacks;
-	bool merges_threads; /* whatever their names; it needs `names` */
+	bool marks_waits;	  /* with a last frame such as [sleeping]; it needs `names` */
+	const char *wanted_event; /* if that is one of the parts of WALL_TIME, they stay apart */
+	bool merges_threads;	  /* whatever their names; it needs `names` */
 
 	struct call_tree **trees;
 	size_t tree_count;
 	struct map trees_by_event;
+	struct symbol wait_marks[THREAD_STATES];
 	size_t events_placed;
 	struct map threads; /* by name, tid, CPU and labels */
 	struct bytes label;

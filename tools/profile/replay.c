@@ -5,6 +5,7 @@
 #include "common/message.h"
 #include "common/text.h"
 #include "perfdata/read/default_path.h"
+#include "perfdata/read/waits.h"
 #include "tracepoints/formats.h"
 
 #include <unistd.h>
@@ -76,14 +77,30 @@ static int meet_event(struct replay *replay, const struct recorded_event *event)
 	if (event->tracepoint)
 		tracepoints_set_namer(replay->recording->tracepoints, name_kernel_address,
 				      replay->frames);
-	if (sample_selection_check(&replay->selection, event))
+	if (sample_selection_check(&replay->selection, replay->recording, event))
 		return -1;
 	return handlers->event ? handlers->event(handlers->state, event) : 0;
 }
 
-static int take_sample(void *state, const struct sample *sample)
+/* Some versions of perf swap the two ids of a long wait. */
+static void correct_ids(const struct tasks *tasks, struct evspec_sample *wait)
+{
+	const struct thread *other = map_get(&tasks->threads, wait->pid, 0);
+
+	if (other && other->process->pid == wait->tid) {
+		wait->pid = other->process->pid;
+		wait->tid = other->tid;
+	}
+}
+
+static int take_sample(void *state, const struct sample *recorded)
 {
 	struct replay *replay = state;
+	struct sample copy = *recorded, *sample = &copy;
+
+	if (event_state(sample->event) == THREAD_WAITING)
+		correct_ids(&replay->system.tasks, &sample->data);
+
 	const struct replay_handlers *handlers = replay->handlers;
 	const struct thread *thread =
 		tasks_thread(&replay->system.tasks, sample->data.pid, sample->data.tid);
@@ -94,7 +111,7 @@ static int take_sample(void *state, const struct sample *sample)
 		return -1;
 	if ((sample->data.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
 		process_runs(thread->process);
-	if (!sample_selection_spans(&replay->selection, sample))
+	if (!sample_selection_clips(&replay->selection, sample))
 		return 0;
 	if (sample_selection_matches(&replay->selection, replay->frames, thread, sample))
 		return handlers->sample(handlers->state, sample, thread);
@@ -162,13 +179,23 @@ static void show_record(struct replay *replay, const struct recorded_event *even
 	replay->handlers->record(replay->handlers->state, &shown);
 }
 
+/* perf writes most waits after the exits of all their threads. */
+static bool has_late_waits(const struct recording *recording)
+{
+	for (size_t i = 0; i < recording->event_count; i++)
+		if (event_state(recording->events[i]) == THREAD_WAITING)
+			return true;
+	return false;
+}
+
 static void take_record(void *state, const struct recorded_event *event,
 			const struct evspec_record *record)
 {
 	struct replay *replay = state;
 	bool has_bit = !event || (record->type && record->type < 64);
 
-	system_update(&replay->system, record);
+	if (record->type != PERF_RECORD_EXIT || !has_late_waits(replay->recording))
+		system_update(&replay->system, record);
 	if (has_bit && replay->handlers->record_types & RECORD_BIT(record->type))
 		show_record(replay, event, record);
 }

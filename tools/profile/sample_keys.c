@@ -1,6 +1,7 @@
 /* sample_keys.c: sort keys for a memory access, its cost, and the rest that a sample can hold. */
 #include "profile/sample_keys.h"
 
+#include "perfdata/read/waits.h"
 #include "profile/sample_words.h"
 
 #define CACHE_LINE_BYTES 64
@@ -107,6 +108,12 @@ static void add_cgroup(const void *state, const struct moment *moment, struct by
 	bytes_add_text(out, cgroup ? cgroup->text : "unknown");
 }
 
+static void add_state(const void *state, const struct moment *moment, struct bytes *out)
+{
+	(void)state;
+	bytes_add_text(out, thread_state_name(event_state(moment->sample->event)));
+}
+
 #define WORD(member, add)                                                                          \
 	.label = { add_coded_word,                                                                 \
 		   &(const struct coded_word){ offsetof(struct evspec_sample, member), add } }
@@ -146,5 +153,7 @@ const struct sort_key sample_keys[] = {
 	{ "transaction", "transaction", "Transaction", WORD(transaction, add_transaction),
 	  NEEDS(TRANSACTION, "--transaction") },
 	{ "cgroup", "cgroup", "Cgroup", BY(add_cgroup), NEEDS(CGROUP, "--all-cgroups") },
+	{ "state", "state", "State", BY(add_state), .needs_waits = true,
+	  .recorded_by = "--off-cpu" },
 	{ 0 },
 };

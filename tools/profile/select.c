@@ -4,9 +4,14 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "perfdata/read/waits.h"
 #include "symbols/short_names.h"
 
 #include <ctype.h>
+#include <strings.h>
+#include <sys/param.h>
+
+#define WAITING_STATES (1U << THREAD_RUNNABLE | 1U << THREAD_SLEEPING)
 
 static const struct option_row rows[] = {
 	{ 'c', "comms", "NAME,...", "only samples of threads with these names" },
@@ -16,6 +21,8 @@ static const struct option_row rows[] = {
 	{ 'S', "symbols", "NAME,...", "only samples taken in these functions" },
 	{ 'C', "cpu", "LIST", "only samples taken on these CPUs" },
 	{ SELECTION_OPTION_TIME, "time", "START,STOP", "only samples of this span, in seconds" },
+	{ SELECTION_OPTION_STATE, "state", "STATE,...",
+	  "only time spent running, sleeping, runnable or waiting" },
 	{ 0 },
 };
 
@@ -118,6 +125,29 @@ static int take_cpus(struct sample_selection *selection, const char *text)
 	return evspec_cpus_parse(text, &selection->cpus, &diag) ? fail_with_diag(diag) : 0;
 }
 
+static int take_states(struct sample_selection *selection, const char *text)
+{
+	struct word_list list = { 0 };
+	int status = take_names(&list, "--state", text);
+
+	for (size_t i = 0; i < list.count && !status; i++) {
+		int state = 0;
+
+		while (state < THREAD_STATES &&
+		       strcasecmp(list.words[i], thread_state_name(state)) != 0)
+			state++;
+		if (state == THREAD_STATES)
+			status = fail_usage(
+				"--state takes running, sleeping, runnable or waiting, not '%s'",
+				list.words[i]);
+		selection->states |= 1U << state;
+	}
+	if (selection->states >> THREAD_WAITING & 1)
+		selection->states |= WAITING_STATES;
+	word_list_release(&list);
+	return status;
+}
+
 int sample_selection_take(void *state, int key, const char *argument)
 {
 	struct sample_selection *selection = state;
@@ -133,6 +163,8 @@ int sample_selection_take(void *state, int key, const char *argument)
 		return take_ids(&selection->pids, "--pid", argument);
 	case SELECTION_OPTION_TID:
 		return take_ids(&selection->tids, "--tid", argument);
+	case SELECTION_OPTION_STATE:
+		return take_states(selection, argument);
 	case 'C':
 		return take_cpus(selection, argument);
 	default:
@@ -156,8 +188,19 @@ void sample_selection_release(struct sample_selection *selection)
 }
 
 int sample_selection_check(const struct sample_selection *selection,
-			   const struct recorded_event *event)
+			   const struct recording *recording, const struct recorded_event *event)
 {
+	if (selection->states && !recording_has_waits(recording)) {
+		fail("--state cannot choose: %s holds no waits", recording->name);
+		hint("record with --off-cpu");
+		return -1;
+	}
+	if (selection->states & WAITING_STATES && !(selection->states >> THREAD_WAITING & 1) &&
+	    event_state(event) == THREAD_WAITING) {
+		fail("--state cannot choose: perf does not record why a thread waits");
+		hint("--state waiting chooses all its waits");
+		return -1;
+	}
 	if (selection->cpus && !(event->attr.sample_type & PERF_SAMPLE_CPU)) {
 		fail("--cpu cannot choose: the samples of %s do not hold their CPU", event->name);
 		hint("record with --sample-cpu");
@@ -175,6 +218,24 @@ bool sample_selection_spans(const struct sample_selection *selection, const stru
 	return (!selection->cpus || evspec_cpus_has(selection->cpus, sample->data.cpu)) &&
 	       (!selection->has_span ||
 		(sample->data.time >= selection->from && sample->data.time <= selection->until));
+}
+
+bool sample_selection_clips(const struct sample_selection *selection, struct sample *sample)
+{
+	struct evspec_sample *data = &sample->data;
+
+	if (selection->states && !(selection->states >> event_state(sample->event) & 1))
+		return false;
+	if (selection->has_span && event_is_measured(sample->event) &&
+	    data->time < TIME_OF_SUMMED_WAITS) {
+		uint64_t start = MAX(data->time - MIN(data->period, data->time), selection->from);
+
+		data->time = MIN(data->time, selection->until);
+		if (start >= data->time)
+			return false;
+		data->period = data->time - start;
+	}
+	return sample_selection_spans(selection, sample);
 }
 
 static bool lists(const struct word_list *list, const struct name *name)

@@ -18,6 +18,7 @@ struct sample_selection {
 	struct word_list comms, dsos, symbols;
 	struct map pids, tids;
 	struct evspec_cpus *cpus;
+	unsigned int states; /* a bit for each enum thread_state */
 	bool has_span;
 	uint64_t from, until;
 };
@@ -26,7 +27,8 @@ enum {
 	SELECTION_OPTION_DSOS = OPTION_LONG_ONLY,
 	SELECTION_OPTION_PID,
 	SELECTION_OPTION_TID,
-	SELECTION_OPTION_TIME
+	SELECTION_OPTION_TIME,
+	SELECTION_OPTION_STATE
 };
 
 struct option_table sample_selection_options(struct sample_selection *selection);
@@ -36,10 +38,12 @@ void sample_selection_release(struct sample_selection *selection);
 
 /* Shows an error and returns -1 if the event's samples lack what they would be selected by. */
 int sample_selection_check(const struct sample_selection *selection,
-			   const struct recorded_event *event);
+			   const struct recording *recording, const struct recorded_event *event);
 
 /* By time and CPU, which narrow the recording itself. */
 bool sample_selection_spans(const struct sample_selection *selection, const struct sample *sample);
+/* The same, and by state. It cuts a wait down to its part within the span of time. */
+bool sample_selection_clips(const struct sample_selection *selection, struct sample *sample);
 bool sample_selection_has_task(const struct sample_selection *selection, const struct name *comm,
 			       int32_t pid, int32_t tid);
 /* By thread, file and function. */

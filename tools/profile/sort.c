@@ -174,6 +174,8 @@ static bool fits(const struct sort_key *key, const struct recorded_event *event)
 {
 	if (is_field_key(key))
 		return field_key_fits(key, event);
+	if (key->needs_waits)
+		return event_is_measured(event);
 	return !key->needs || key->needs & event->attr.sample_type;
 }
 
@@ -256,7 +258,8 @@ int sort_order_check(const struct sort_order *order, const struct recorded_event
 	for (size_t i = 0; i < order->count; i++) {
 		const struct sort_key *key = order->keys[i];
 
-		if (!(order->is_bound && key->label.add) && !fits(key, event)) {
+		if (!(order->is_bound && key->label.add) && !key->needs_waits &&
+		    !fits(key, event)) {
 			refuse_lack(key, event->name);
 			return -1;
 		}

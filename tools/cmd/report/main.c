@@ -201,6 +201,8 @@ static int run(struct report *report)
 		report->table.columns = replay_use_terminal(&report->replay);
 	profile->without_stacks = is_table && report->table.only_self && !report->table.tree.form;
 	profile->key_of = is_table || report->view == VIEW_PPROF ? key_by_function : key_by_name;
+	profile->marks_waits = !is_table;
+	profile->wanted_event = report->event;
 	profile->weight_of = report->table.by_latency ? weight_by_latency : weight_by_period;
 	sort_order_apply(&report->table.order, profile, report->replay.names);
 

@@ -8,6 +8,7 @@
 #include "perfdata/read/deferred.h"
 #include "perfdata/read/order.h"
 #include "perfdata/read/unsupported.h"
+#include "perfdata/read/waits.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -47,6 +48,7 @@ struct reader {
 	uint64_t handed_over;	    /* the time of the last sample */
 	struct last_counts last_counts;
 	struct losses losses;
+	struct bytes wait_chain;
 };
 
 static void tick(struct reader *reader)
@@ -91,6 +93,9 @@ static int hand_over_sample(struct reader *reader, const struct recorded_event *
 		recording_complete(&reader->recording);
 		reader->events_completed = reader->recording.event_count;
 	}
+	if (!wait_unpack(&sample, &reader->wait_chain))
+		return recording_damaged(&reader->recording, record->offset,
+					 "a wait is shorter than its fields");
 	if (sample.data.counts && event->attr.read_format & PERF_FORMAT_ID)
 		return hand_over_counts(reader, &sample, record->offset);
 	return reader->handlers.sample(reader->handlers.state, &sample);
@@ -375,6 +380,7 @@ void reader_close(struct reader *reader)
 	last_counts_clear(&reader->last_counts);
 	deferred_free(reader->deferred);
 	order_free(reader->order);
+	free(reader->wait_chain.data);
 	if (reader->stream.recording)
 		stream_close(&reader->stream);
 	recording_release(&reader->recording);

@@ -5,6 +5,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "common/thread_state.h"
 #include "perfdata/read/event_names.h"
 #include "tracepoints/formats.h"
 
@@ -268,7 +269,10 @@ bool event_is_dummy(const struct recorded_event *event)
 
 bool event_has_stacks(const struct recorded_event *event)
 {
-	return event->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
+	/* Newer perf keeps those of waits in the raw data. */
+	return event->attr.sample_type & PERF_SAMPLE_CALLCHAIN ||
+	       (event_is_bpf_output(event) && event->name &&
+		!strcmp(event->name, thread_state_event(THREAD_WAITING)));
 }
 
 int recording_damaged(const struct recording *recording, uint64_t offset, const char *what)

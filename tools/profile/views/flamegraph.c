@@ -4,6 +4,7 @@
  * window's. Each label is in a viewport of its own, which clips it at any width. */
 #include "profile/views/flamegraph.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/prefix.h"
 #include "common/text.h"
@@ -258,8 +259,12 @@ static void add_samples(const struct flamegraph *graph, const struct node *node,
 {
 	char text[64];
 
-	snprintf(text, sizeof(text), "%" PRIu64 " sample%s, %.2f%%", node->total.samples,
-		 node->total.samples == 1 ? "" : "s", 100 * share_of(graph, node));
+	if (graph->tree->has_waits && !graph->by_samples)
+		snprintf(text, sizeof(text), "%.3f ms, %.2f%%",
+			 (double)node->total.weight / NS_PER_MS, 100 * share_of(graph, node));
+	else
+		snprintf(text, sizeof(text), "%" PRIu64 " sample%s, %.2f%%", node->total.samples,
+			 node->total.samples == 1 ? "" : "s", 100 * share_of(graph, node));
 	bytes_add_text(out, text);
 }
 
@@ -272,6 +277,8 @@ static struct colour colour_by_owner(const struct flamegraph *graph, const struc
 	(void)graph;
 	if (node->depth <= THREAD_DEPTH)
 		return (struct colour){ 215, 14, 80 + shade };
+	if (node->wait)
+		return (struct colour){ node->wait == THREAD_RUNNABLE ? 320 : 260, 55, 78 };
 	if (node->frame.kernel)
 		return (struct colour){ 190 + hash % 24, 68, 66 + shade };
 	if (node->frame.dso && node->frame.dso->kind == DSO_JIT)
@@ -283,10 +290,12 @@ void write_flamegraph(const struct call_tree *tree, bool by_samples, const struc
 		      FILE *out)
 {
 	char *heading = printable(tree->name);
-	char *caption =
-		xasprintf("%" PRIu64 " samples. Callees are below their callers, the "
-			  "kernel is blue, and width is the share of %s.",
-			  tree->root.total.samples, by_samples ? "the samples" : "the event");
+	char *caption = xasprintf("%" PRIu64 " samples. Callees are below their callers, the "
+				  "kernel is blue, and width is the share of %s.",
+				  tree->root.total.samples,
+				  by_samples	    ? "the samples"
+				  : tree->has_waits ? "the time"
+						    : "the event");
 	struct bytes warnings = { 0 };
 
 	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++) {

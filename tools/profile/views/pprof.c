@@ -161,11 +161,13 @@ static void compress_profile(struct encoder *encoder, int flush)
 
 /* Each tree has two columns of values: its samples, and their periods. */
 static void put_sample(struct encoder *encoder, const struct node *leaf, size_t column,
-		       size_t tree_count)
+		       size_t tree_count, bool has_waits)
 {
 	struct bytes sample = { 0 }, part = { 0 };
 
-	for (const struct node *node = leaf; node->depth > THREAD_DEPTH; node = node->parent)
+	/* A wait's state is a label here, or pprof would take it for the function that waits. */
+	for (const struct node *node = leaf->wait ? leaf->parent : leaf; node->depth > THREAD_DEPTH;
+	     node = node->parent)
 		put_varint(&part, location_id(encoder, node));
 	put_message(&sample, SAMPLE_LOCATION, &part);
 	for (size_t i = 0; i < tree_count; i++) {
@@ -176,6 +178,11 @@ static void put_sample(struct encoder *encoder, const struct node *leaf, size_t 
 	put_number(&part, LABEL_KEY, string_index(encoder, "comm"));
 	put_number(&part, LABEL_TEXT, string_index(encoder, leaf->comm->text));
 	put_message(&sample, SAMPLE_LABEL, &part);
+	if (has_waits) {
+		put_number(&part, LABEL_KEY, string_index(encoder, "state"));
+		put_number(&part, LABEL_TEXT, string_index(encoder, thread_state_name(leaf->wait)));
+		put_message(&sample, SAMPLE_LABEL, &part);
+	}
 	put_message(&encoder->profile, PROFILE_SAMPLE, &sample);
 	if (encoder->profile.size >= CHUNK_SIZE)
 		compress_profile(encoder, Z_NO_FLUSH);
@@ -240,7 +247,7 @@ void write_pprof(const struct call_tree *const *trees, size_t tree_count, const 
 	for (size_t i = 0; i < tree_count; i++)
 		for (const struct node *node = &trees[i]->root; node; node = node_next(node))
 			if (node->self.samples)
-				put_sample(&encoder, node, i, tree_count);
+				put_sample(&encoder, node, i, tree_count, trees[i]->has_waits);
 	compress_profile(&encoder, Z_FINISH);
 
 	deflateEnd(&encoder.gzip);

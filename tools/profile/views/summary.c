@@ -1,6 +1,7 @@
 /* summary.c: the lines above a table, which say what its numbers and trees are. */
 #include "profile/views/sheet.h"
 
+#include "common/clock.h"
 #include "common/csv.h"
 #include "common/text.h"
 #include "perfdata/read/event_names.h"
@@ -19,6 +20,21 @@ static void put_name(const struct sheet *sheet, const char *name, FILE *out)
 	free(text);
 }
 
+static void write_states(const struct call_tree *tree, FILE *out)
+{
+	const char *before = "# Time of the threads: ";
+
+	for (enum thread_state state = 0; state < THREAD_STATES; state++) {
+		if (!tree->by_state[state])
+			continue;
+		fprintf(out, "%s%.3f s %s", before, (double)tree->by_state[state] / NS_PER_SECOND,
+			thread_state_name(state));
+		/* A comma may be the separator of values. */
+		before = " + ";
+	}
+	fputs(*before == '#' ? "" : "\n", out);
+}
+
 static void write_event(const struct sheet *sheet, size_t event, const struct recording *recording,
 			FILE *out)
 {
@@ -32,14 +48,16 @@ static void write_event(const struct sheet *sheet, size_t event, const struct re
 	for (size_t i = 0; i < tree->part_count; i++) {
 		const char *pmu = event_pmu_name(recording, tree->parts[i]);
 
-		if (pmu && event_may_be_part(tree->parts[i]) && strcmp(pmu, "cpu") != 0 &&
-		    !strstr(tree->name, pmu)) {
+		if (pmu && !tree->has_waits && event_may_be_part(tree->parts[i]) &&
+		    strcmp(pmu, "cpu") != 0 && !strstr(tree->name, pmu)) {
 			fputs(i ? " and " : " on ", out);
 			put_name(sheet, pmu, out);
 		}
 	}
 	fprintf(out, "\n# %s: %" PRIu64 "\n",
 		sheet->settings->by_latency ? "Total weight" : "Event count (approx.)", all.weight);
+	if (tree->has_waits)
+		write_states(tree, out);
 	if (sheet->wholes[event].samples != all.samples)
 		fprintf(out, "# Chosen: %" PRIu64 " samples, of which these are shares\n",
 			sheet->wholes[event].samples);
