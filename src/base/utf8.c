@@ -103,6 +103,12 @@ size_t evspec_text_width(const char *text, size_t length)
 	size_t columns = 0;
 
 	for (size_t at = 0; at < length && text[at];) {
+		if (text[at] >= ' ' && text[at] <= '~') {
+			columns++;
+			at++;
+			continue;
+		}
+
 		struct evs_glyph glyph = evs_glyph_at(text + at);
 
 		columns += glyph.columns;

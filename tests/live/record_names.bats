@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # That a recording keeps the names of the code that ran, and the cache its binaries.
-# shellcheck disable=SC2154,SC2016 # run sets $stderr; inner shells expand their own words
+# shellcheck disable=SC2154,SC2016,SC2030,SC2031 # run sets $stderr; inner shells expand their own words; each test is a subshell
 # bats file_tags=host
 
 load ../support/common
@@ -85,6 +85,20 @@ has_faults_in() {
 		assert_lacks "$stderr" "no kernel symbols"
 	done
 	assert_equal "$(stat -c %a .evsel-tool/kallsyms)" 600
+}
+
+@test "names: a reader keeps kallsyms too, and does not use it while the kernel hides its own" {
+	need_root
+	need_program perf
+	export XDG_RUNTIME_DIR=$PWD
+	perf record -q --no-bpf-event -N -e cpu-clock:k dd if=/dev/zero of=/dev/null bs=1M count=500 status=none
+	"$TOOL" script -F ip,sym,symoff >first
+	grep -Eq ' [a-z_]+\+0x' first
+	touch -c -d @1 .evsel-tool/kallsyms
+	assert_equal "$("$TOOL" script -F ip,sym,symoff)" "$(<first)"
+	assert_equal "$(stat -c %Y .evsel-tool/kallsyms)" 1
+	run -0 unshare -m sh -c 'mount --bind /dev/null /proc/kallsyms; "$0" script -F ip,sym' "$TOOL"
+	assert_has "$output" "no kernel symbols"
 }
 
 @test "names: a user without privileges keeps them too" {

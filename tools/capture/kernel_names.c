@@ -7,18 +7,15 @@
 #include "capture/kernel.h"
 #include "common/cache.h"
 #include "common/clock.h"
-#include "common/files.h"
 #include "common/memory.h"
+#include "symbols/saved_kallsyms.h"
 #include "symbols/sources.h"
 
-#include <fcntl.h>
 #include <linux/bpf.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define SAVED_NAME CACHE_OWN_FOLDER "/kallsyms"
 /* The kernel allows a program no more. */
 #define BPF_FUNCTIONS_MAX 256
 /* Of code whose size nothing tells, such as a trampoline, which is at most a page. */
@@ -26,83 +23,15 @@
 /* Between two readings of kallsyms, we wait this many times as long as one takes. */
 #define REST_FACTOR 4
 
-/* The symbols follow, then their strings. */
-struct saved_header {
-	char boot_id[40];
-	uint64_t symbol_size, count;
-};
-
 struct kernel_names {
 	const char *cache;
 	bool has_started, is_hidden, is_current;
 	uint64_t next_read_ns;
 	struct symtab core;
-	void *saved; /* the mapping that holds `core`, if any */
-	size_t saved_size;
 	struct map modules, module_names;
 	struct map bpf_ends; /* by the start of a function, to a uint64_t */
 	struct kernel_layout layout;
 };
-
-static struct saved_header header_for(uint64_t count)
-{
-	struct saved_header header = { .symbol_size = sizeof(struct symbol), .count = count };
-	char *id = first_line_of("/proc/sys/kernel/random/boot_id");
-
-	snprintf(header.boot_id, sizeof(header.boot_id), "%s", id ?: "");
-	free(id);
-	return header;
-}
-
-static void map_saved(struct kernel_names *names)
-{
-	char *path = xasprintf("%s/" SAVED_NAME, names->cache);
-	int fd = open_plain_file(path, O_NOFOLLOW);
-	struct saved_header header = { 0 };
-	struct stat info;
-
-	free(path);
-	if (fd < 0)
-		return;
-
-	bool is_read = !fstat(fd, &info) && read(fd, &header, sizeof(header)) == sizeof(header);
-	struct saved_header wanted = header_for(header.count);
-	char *bytes = MAP_FAILED;
-
-	if (is_read && *wanted.boot_id && !memcmp(&header, &wanted, sizeof(header)) &&
-	    header.count < (info.st_size - sizeof(header)) / sizeof(struct symbol))
-		bytes = mmap(NULL, info.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	close(fd);
-	if (bytes == MAP_FAILED)
-		return;
-	if (bytes[info.st_size - 1]) {
-		munmap(bytes, info.st_size);
-		return;
-	}
-
-	size_t strings = sizeof(header) + header.count * sizeof(struct symbol);
-
-	names->saved = bytes;
-	names->saved_size = info.st_size;
-	names->core = (struct symtab){
-		.symbols = (struct symbol *)(bytes + sizeof(header)),
-		.count = header.count,
-		.strings = { .data = bytes + strings, .size = info.st_size - strings },
-	};
-}
-
-static void save(const struct kernel_names *names)
-{
-	const struct symtab *core = &names->core;
-	struct saved_header header = header_for(core->count);
-	struct bytes file = { 0 };
-
-	bytes_add(&file, &header, sizeof(header));
-	bytes_add(&file, core->symbols, core->count * sizeof(struct symbol));
-	bytes_add(&file, core->strings.data, core->strings.size);
-	cache_write(names->cache, SAVED_NAME, file.data, file.size);
-	free(file.data);
-}
 
 static void measure_bpf_program(struct kernel_names *names, int fd)
 {
@@ -175,8 +104,7 @@ static void read_kallsyms(struct kernel_names *names)
 	} else {
 		symtab_finish(&core);
 		names->core = core;
-		if (names->cache && core.count)
-			save(names);
+		saved_kallsyms_write(&core, names->cache);
 	}
 	names->is_current = true;
 	names->next_read_ns = monotonic_ns() + REST_FACTOR * (monotonic_ns() - began);
@@ -220,9 +148,7 @@ bool kernel_names_find(struct kernel_names *names, uint64_t address, struct kern
 {
 	if (!names->has_started) {
 		names->has_started = true;
-		if (names->cache)
-			map_saved(names);
-		if (!names->saved)
+		if (!saved_kallsyms_map(&names->core, names->cache))
 			read_kallsyms(names);
 	}
 
@@ -256,9 +182,6 @@ void kernel_names_free(struct kernel_names *names)
 {
 	forget_modules(names);
 	map_clear(&names->module_names, free);
-	if (names->saved)
-		munmap(names->saved, names->saved_size);
-	else
-		symtab_release(&names->core);
+	symtab_release(&names->core);
 	free(names);
 }

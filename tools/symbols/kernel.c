@@ -5,11 +5,14 @@
  */
 #include "symbols/kernel.h"
 
+#include "common/cache.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "symbols/saved_kallsyms.h"
 #include "symbols/sources.h"
 
 #include <errno.h>
+#include <evspec/system.h>
 #include <inttypes.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -160,6 +163,30 @@ static bool ends_where_recorded(const struct kernel *kernel, bool has_release)
 	return has_release && kernel->end > symtab->symbols[symtab->count - 1].start;
 }
 
+static int find_anchor(const struct evspec_kernel_symbol *symbol, void *state)
+{
+	struct evspec_kernel_symbol *anchor = state;
+
+	if (strcmp(symbol->name, anchor->name) != 0)
+		return 0;
+	anchor->address = symbol->address;
+	return 1;
+}
+
+/* The anchor is among the first lines of kallsyms, and is 0 if the kernel hides it now. */
+static bool take_from_earlier_run(struct kernel *kernel)
+{
+	struct evspec_kernel_symbol anchor = { .name = kernel->anchor };
+
+	evspec_kallsyms_walk(-1, find_anchor, &anchor);
+	if (!anchor.address || !saved_kallsyms_map(&kernel->dso->symtab, folder_for_this_boot()))
+		return false;
+	kernel->dso->bias = anchor.address - kernel->anchor_address;
+	kernel->modules_are = MODULES_RUNNING;
+	kernel->are_modules_unread = true;
+	return true;
+}
+
 /* Returns false if the recording's kernel is not known to be the one that runs. */
 static bool read_running(struct dsos *dsos)
 {
@@ -168,11 +195,17 @@ static bool read_running(struct dsos *dsos)
 
 	if (sameness < 0)
 		return false;
+	if (sameness > 0 && take_from_earlier_run(kernel))
+		return true;
 	if (!read_kallsyms(dsos, "/proc/kallsyms")) {
 		hint("kernel.kptr_restrict decides who may see kernel addresses; root may");
 		return true;
 	}
 	kernel->modules_are = MODULES_RUNNING;
+	if (sameness > 0) {
+		symtab_finish(&kernel->dso->symtab);
+		saved_kallsyms_write(&kernel->dso->symtab, folder_for_this_boot());
+	}
 	if (sameness > 0 ||
 	    (!kernel->dso->bias && ends_where_recorded(kernel, dsos->origin->kernel_release)))
 		return true;
@@ -236,6 +269,15 @@ static bool anchor_running_module(struct dsos *dsos, struct dso *dso)
 void kernel_load_module(struct dsos *dsos, struct dso *dso)
 {
 	struct kernel *kernel = dsos->kernel;
+
+	if (kernel->are_modules_unread) {
+		struct symtab core = { 0 };
+
+		symtab_read_kallsyms(&core, "/proc/kallsyms", &kernel->modules, dsos->names);
+		symtab_release(&core);
+		kernel->are_modules_unread = false;
+	}
+
 	struct symtab *symtab = map_get(&kernel->modules, (uintptr_t)dso->short_name, 0);
 
 	if (symtab &&

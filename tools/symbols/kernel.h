@@ -11,7 +11,8 @@ struct kernel {
 	const char *anchor;
 	uint64_t anchor_address;
 	enum { MODULES_UNKNOWN, MODULES_RUNNING, MODULES_SAVED } modules_are;
-	struct map modules; /* symbol tables that no dso has taken yet, by name */
+	bool are_modules_unread; /* the kernel's own symbols came from an earlier run */
+	struct map modules;	 /* symbol tables that no dso has taken yet, by name */
 };
 
 /* Sets dsos->kernel from the kernel's own mapping. */

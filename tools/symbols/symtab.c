@@ -4,6 +4,7 @@
 #include "common/memory.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct stretch {
 	uint64_t start;
@@ -172,6 +173,8 @@ void symtab_finish(struct symtab *symtab)
 	struct symbol *symbols = symtab->symbols;
 	size_t kept = 0;
 
+	if (symtab->mapping)
+		return;
 	sort(symtab);
 	if (symtab->ranks_decide) {
 		find_stretches(symtab);
@@ -226,8 +229,12 @@ struct symbol *symtab_find(const struct symtab *symtab, uint64_t address)
 
 void symtab_release(struct symtab *symtab)
 {
-	free(symtab->symbols);
+	if (symtab->mapping) {
+		munmap(symtab->mapping, symtab->mapped_size);
+	} else {
+		free(symtab->symbols);
+		free(symtab->strings.data);
+	}
 	free(symtab->stretches);
-	free(symtab->strings.data);
 	*symtab = (struct symtab){ 0 };
 }

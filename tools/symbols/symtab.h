@@ -23,6 +23,8 @@ struct symtab {
 	bool ranks_decide;	   /* also between symbols that only overlap */
 	struct stretch *stretches; /* then, which symbol holds from where on */
 	size_t stretch_count;
+	void *mapping; /* of a finished table that came from a file: it holds all of that */
+	size_t mapped_size;
 };
 
 /* `symbol` gives the start, the end, the rank and whether it is sized. */
