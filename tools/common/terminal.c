@@ -112,13 +112,18 @@ static bool end_paging(void)
 		pager.pid = 0;
 	}
 
-	bool failed = WIFEXITED(status) && WEXITSTATUS(status);
+	bool was_interrupted = WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
+	bool failed = status && !was_interrupted;
 
 	if (failed)
 		pager.held_shown = 0;
 	show_held(STDERR_FILENO);
 	if (failed)
 		TEMP_FAILURE_RETRY(write(STDERR_FILENO, pager.failure, strlen(pager.failure)));
+	if (was_interrupted) {
+		signal(SIGINT, SIG_DFL);
+		raise(SIGINT);
+	}
 	return !failed;
 }
 
@@ -203,6 +208,8 @@ void pager_start(void)
 	free(shown);
 	fflush(stdout);
 	if (terminal >= 0 && !spawn_pager(ends[0])) {
+		/* In less, ^C only ends a search, and the rest of the output is still wanted. */
+		signal(SIGINT, SIG_IGN);
 		pager.terminal = terminal;
 		dup2(ends[1], STDOUT_FILENO);
 	}

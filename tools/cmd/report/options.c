@@ -246,9 +246,14 @@ static void settle_trees(struct report *report)
 		tree->form = TREE_GRAPH;
 	if (tree->form && !report->table_option)
 		report->table_option = "call-graph";
-	if (!graph->has_threshold)
-		tree->threshold =
-			table->percent_limit > 0 ? table->percent_limit : TREE_USUAL_THRESHOLD;
+	if (!graph->has_threshold && table->percent_limit > 0) {
+		tree->threshold = table->percent_limit;
+	} else if (!graph->has_threshold) {
+		/* A function that is asked about gets its answer, however light it is. */
+		tree->is_of_row = tree->form != TREE_FRACTAL &&
+				  (graph->asked || report->replay.selection.symbols.count);
+		tree->threshold = tree->is_of_row ? TREE_ROW_THRESHOLD : TREE_USUAL_THRESHOLD;
+	}
 	/* -S leaves only samples in the functions themselves, whose callers the trees then show. */
 	table->only_self = report->children ? report->children == CHILDREN_OFF
 					    : tree->form && !graph->asked &&

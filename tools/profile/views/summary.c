@@ -85,6 +85,10 @@ void write_summary(const struct sheet *sheet, const struct recording *recording,
 
 	for (size_t event = 0; event < sheet->tree_count; event++)
 		write_event(sheet, event, recording, out);
+	if (sheet->has_twins && sheet->settings->columns)
+		fputs("# Rows that look alike are overloads or copies; --full-names shows "
+		      "parameters\n",
+		      out);
 	if (!tree->form || !sheet->trees[sheet->lead]->has_stacks)
 		return;
 	fprintf(out, "# Below a row: %s", tree_legend(tree->branches.kind));
@@ -95,6 +99,7 @@ void write_summary(const struct sheet *sheet, const struct recording *recording,
 	if (tree->form == TREE_FRACTAL)
 		fputs("; shares are of the parent", out);
 	if (tree->threshold > 0)
-		fprintf(out, " (%g%% or more)", tree->threshold);
+		fprintf(out, " (from %g%%%s)", tree->threshold,
+			tree->is_of_row ? " of the row" : "");
 	fputc('\n', out);
 }
