@@ -5,8 +5,7 @@
 
 #include <evspec/diag.h>
 
-#define DIGITS_MAX 20
-#define PAD_STEP   16
+#define PAD_STEP 16
 
 void bytes_grow(struct bytes *bytes, size_t more)
 {
@@ -36,17 +35,24 @@ static size_t decimal_length(uint64_t number)
 {
 	size_t length = 1;
 
-	for (uint64_t limit = 10; length < DIGITS_MAX && number >= limit; limit *= 10)
-		length++;
-	return length;
+	for (; number >= 10000; number /= 10000)
+		length += 4;
+	return length + (number >= 10) + (number >= 100) + (number >= 1000);
 }
 
 /* Returns the first digit. */
 static char *fill_decimal(char *end, uint64_t number)
 {
-	do
-		*--end = (char)('0' + number % 10);
-	while (number /= 10);
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
+
+	for (; number >= 100; number /= 100)
+		end = memcpy(end - 2, &pairs[2 * (number % 100)], 2);
+	if (number >= 10)
+		return memcpy(end - 2, &pairs[2 * number], 2);
+	*--end = (char)('0' + number);
 	return end;
 }
 
