@@ -8,6 +8,11 @@
 
 #include <sys/param.h>
 
+/* What print_access() has. Most lines have none of it. */
+#define ACCESS_FIELDS                                                                              \
+	(SHOW_ADDR | SHOW_DATA_SRC | SHOW_WEIGHT | SHOW_INS_LAT | SHOW_RETIRE_LAT |                \
+	 SHOW_TRANSACTION)
+
 #define ADDRESS_WIDTH	16
 #define RAW_PADDING_MAX 7
 #define DUMP_COLUMNS	8
@@ -291,7 +296,8 @@ void print_text(struct printer *printer, const struct event_layout *layout,
 	if (fields & SHOW_TRACE && sample->data.raw &&
 	    sample->event->attr.type == PERF_TYPE_TRACEPOINT)
 		print_trace(out, sample);
-	print_access(printer, fields, sample, thread);
+	if (fields & ACCESS_FIELDS)
+		print_access(printer, fields, sample, thread);
 	if (fields & SHOW_CGROUP)
 		print_cgroup(printer, sample);
 	if (fields & SHOW_IP)
