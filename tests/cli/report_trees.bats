@@ -50,13 +50,14 @@ on_terminal() {
 #   Total      Self  Shared Object  Symbol
    60.30%    60.00%  perf-7.map     [.] copy
            |-  50.00% walk
-           |   50.00% walk
            |   50.00% main
            `-  10.30% main'
 	assert_equal "$(clock --callers walk -g folded,period)" \
+		$'79.70% 29.60% [.] walk\n797 walk;main'
+	assert_equal "$(clock --symbol-filter walk -g folded,period,callee)" \
 		$'79.70% 29.60% [.] walk\n500 walk;walk;main\n297 walk;main'
 	assert_equal "$(clock --callees walk -g folded,count,0)" \
-		$'79.70% 29.60% [.] walk\n2 walk;walk;copy\n1 walk\n1 walk;__memmove_avx_unaligned'
+		$'79.70% 29.60% [.] walk\n2 walk;copy\n1 walk\n1 walk;__memmove_avx_unaligned'
 }
 
 @test "report: --callers finds a light function, by the name that people know" {

@@ -96,11 +96,15 @@ struct branches *branches_new(struct rows *rows, const struct call_tree *tree,
 static struct branch *child_by_key(struct branches *branches, struct branch *parent, uint64_t key,
 				   const struct node *node)
 {
+	if (branches->settings->folds_recursion && parent->node && parent->key == key)
+		return parent;
+
 	struct branch *child = map_get(&branches->children, (uintptr_t)parent, key);
 
 	if (!child) {
 		child = xcalloc(1, sizeof(*child));
 		child->node = node;
+		child->key = key;
 		APPEND(parent->children, parent->child_count) = child;
 		map_put(&branches->children, (uintptr_t)parent, key, child);
 	}

@@ -16,6 +16,7 @@ enum branch_kind {
 struct branch {
 	const struct node
 		*node; /* one of its frames; NULL in a root, and for frames too far away */
+	uint64_t key;  /* what its frames have in common */
 	struct tally total;
 	struct tally ending; /* the stacks that go no further */
 	struct branch **children;
@@ -26,8 +27,9 @@ struct branch {
 
 struct branch_settings {
 	enum branch_kind kind;
-	bool only_self;	    /* of callers and stacks: only the samples taken in the row itself */
-	bool hides_unnamed; /* frames without a function are passed over */
+	bool only_self;	      /* of callers and stacks: only the samples taken in the row itself */
+	bool hides_unnamed;   /* frames without a function are passed over */
+	bool folds_recursion; /* so are those of a function that calls itself, but for one */
 	/* Keys that also tell the frames of one function apart. It may have none. */
 	struct sort_order detail;
 };

@@ -259,6 +259,7 @@ static void settle_trees(struct report *report)
 					    : tree->form && !graph->asked &&
 						      report->replay.selection.symbols.count;
 	tree->branches.only_self = table->only_self;
+	tree->branches.folds_recursion = graph->asked;
 	if (order == ORDER_CALLEE || (!order && table->only_self))
 		tree->branches.kind = BRANCH_CALLERS;
 	else
