@@ -99,6 +99,12 @@ mostly_whole() {
 	assert_equal "$(stacks '^neither;[[]broken stack];.*touch_page ')" 10
 	run -0 --separate-stderr "$TOOL" report
 	assert_has "$stderr" "-fasynchronous-unwind-tables"
+
+	# Only a reader looks for a debug file.
+	objcopy --only-keep-debug --compress-debug-sections debug_frame apart.debug
+	objcopy --add-gnu-debuglink=apart.debug neither apart
+	record "${EVERY_FAULT[@]}" --call-graph dwarf -N ./apart 10
+	assert_equal "$(stacks '^apart;_start;.*;main;touch_pages;touch_page ')" 10
 }
 
 @test "whole stacks: a recorder that falls behind keeps the kernel's chains, and every sample" {

@@ -4,6 +4,7 @@
 #include "common/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define FIRST_CAPACITY 16
 
@@ -30,7 +31,10 @@ static void grow(struct map *map)
 	struct map old = *map;
 
 	map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
-	map->slots = xcalloc(map->capacity, sizeof(*map->slots));
+	map->slots = xreallocarray(NULL, map->capacity, sizeof(*map->slots));
+	/* calloc() leaves fresh pages alone, and each would fault when read and again when written.
+	 */
+	explicit_bzero(map->slots, map->capacity * sizeof(*map->slots));
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].value)
 			*find_slot(map, old.slots[i].a, old.slots[i].b) = old.slots[i];

@@ -5,6 +5,7 @@
 #include "common/memory.h"
 #include "common/prefix.h"
 
+#include <dwarf.h>
 #include <stdlib.h>
 
 #define MAX_CACHED_RULES 65536
@@ -69,8 +70,9 @@ static Dwarf_Frame *find_frame(struct frame_rules *rules, uint64_t address)
 		return frame;
 	if (rules->image && !rules->dwfl) {
 		rules->dwfl = image_new_dwfl();
-		rules->debug_frame = dwfl_module_dwarf_cfi(
-			image_report(rules->image, rules->dwfl, 0), &rules->debug_bias);
+		if (image_may_have_debug_frame(rules->image))
+			rules->debug_frame = dwfl_module_dwarf_cfi(
+				image_report(rules->image, rules->dwfl, 0), &rules->debug_bias);
 	}
 	if (rules->debug_frame &&
 	    !dwarf_cfi_addrframe(rules->debug_frame, address - rules->debug_bias, &frame))
@@ -82,6 +84,15 @@ static void move_ops(struct register_rule *rule, Dwarf_Op **room)
 {
 	rule->ops = memcpy(*room, rule->ops, rule->op_count * sizeof(**room));
 	*room += rule->op_count;
+}
+
+/* libdw gives a saved register as the CFA and an addition. One operation can say both. */
+static size_t fold_offset(Dwarf_Op *ops, size_t count)
+{
+	if (count != 2 || ops[0].atom != DW_OP_call_frame_cfa || ops[1].atom != DW_OP_plus_uconst)
+		return count;
+	ops[0].number += ops[1].number;
+	return 1;
 }
 
 /* In one allocation, or NULL if libdw cannot read the frame's rules. */
@@ -104,6 +115,8 @@ static struct frame_rule *copy_rule(Dwarf_Frame *frame)
 		 * that a function must keep. */
 		if (!count && ops && i == head.return_register)
 			head.kind = FRAME_OUTERMOST;
+		if (ops == simple[i])
+			count = fold_offset(ops, count);
 		if (count)
 			changed[head.count++] = (struct register_rule){ i, count, ops };
 		all_ops += count;

@@ -7,7 +7,8 @@
 /* By DWARF's numbers, the general registers of every machine that we unwind come below this. */
 #define FRAME_REGISTERS 32
 
-/* Where the caller's value of a register is, as libdw describes it. */
+/* Where the caller's value of a register is, as libdw describes it; but DW_OP_call_frame_cfa adds
+ * its `number`. */
 struct register_rule {
 	unsigned int number;
 	size_t op_count;

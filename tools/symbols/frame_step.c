@@ -77,7 +77,7 @@ static bool operand_of(const struct frame_cursor *state, const Dwarf_Op *op, uin
 	uint64_t base = 0, offset = op->number;
 
 	if (op->atom == DW_OP_call_frame_cfa) {
-		offset = cfa;
+		base = cfa;
 	} else if (op->atom == DW_OP_bregx || op->atom == DW_OP_regx) {
 		offset = op->atom == DW_OP_bregx ? op->number2 : 0;
 		if (!get_register(state, op->number, &base))

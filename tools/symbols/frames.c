@@ -13,7 +13,7 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 
-#define CACHE_BITS 12
+#define CACHE_BITS 14
 
 enum context {
 	IN_KERNEL,

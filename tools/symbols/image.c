@@ -8,6 +8,7 @@
 #include "symbols/process_files.h"
 #include "symbols/zstd_sections.h"
 
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -296,6 +297,30 @@ static char *debug_file_path(const struct image *image, const char *link, GElf_W
 			free(paths[i]);
 	}
 	return found;
+}
+
+static bool has_debug_frame(const struct image *image)
+{
+	GElf_Shdr header;
+
+	return image && (image_section(image, ".debug_frame", &header) ||
+			 image_section(image, ".zdebug_frame", &header));
+}
+
+bool image_may_have_debug_frame(const struct image *image)
+{
+	if (has_debug_frame(image) || image->settings->debuginfod)
+		return true;
+
+	GElf_Word checksum = 0;
+	const char *link = dwelf_elf_gnu_debuglink(image->elf, &checksum);
+	char *path = debug_file_path(image, link, checksum);
+	struct image *debug = path ? image_open(image->settings, path) : NULL;
+	bool has = has_debug_frame(debug);
+
+	image_free(debug);
+	free(path);
+	return has;
 }
 
 static int open_debug_file(const struct image *image, const char *path)

@@ -41,6 +41,9 @@ void image_free(struct image *image);
 
 /* Returns NULL if there is none of this name. */
 Elf_Scn *image_section(const struct image *image, const char *name, GElf_Shdr *header);
+/* Whether the image or its debug file has .debug_frame, or a server may. To find that out, libdw
+ * would unpack all the debug sections. */
+bool image_may_have_debug_frame(const struct image *image);
 /* The address that the byte at `offset` was linked at. Returns false if it is not loaded. */
 bool image_address_of(const struct image *image, uint64_t offset, uint64_t *address);
 
