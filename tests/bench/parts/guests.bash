@@ -12,9 +12,11 @@ on_icelake() {
 # Emulation makes even this take seconds.
 beside_samply() {
 	local compile='g++ -O2 -c job.cc'
-	printf '#include <map>\nint count(std::map<int, int> &counts) { return counts[1]++; }\n' >job.cc
+	printf '#include <list>\nvoid sort(std::list<int> &list) { list.sort(); }\n' >job.cc
 	echo 1 >/proc/sys/kernel/perf_event_paranoid
-	take_turns 3 1 "$tool record -g -F 999 -o new.data $compile" 1 "/out/samply record --save-only -r 999 -o new.data $compile"
+	# The first run reads the compiler into memory, and saves the kernel's symbols.
+	take_turns 1 1 "$tool record -F 9 -o new.data $compile"
+	take_turns 1 1 "$tool record -g -F 499 -o new.data $compile" 1 "/out/samply record --save-only -r 499 -o new.data $compile"
 	row "record -g of g++: CPU time, beside $(/out/samply --version)" "${cpus[@]}" 1
 }
 
