@@ -61,7 +61,7 @@ void word_list_release(struct word_list *list)
 	free(list->words);
 }
 
-static int take_names(struct word_list *list, const char *option, const char *text)
+int word_list_take(struct word_list *list, const char *option, const char *text)
 {
 	size_t before = list->count;
 
@@ -72,7 +72,7 @@ static int take_names(struct word_list *list, const char *option, const char *te
 static int take_ids(struct map *ids, const char *option, const char *text)
 {
 	struct word_list list = { 0 };
-	int status = take_names(&list, option, text);
+	int status = word_list_take(&list, option, text);
 
 	for (size_t i = 0; i < list.count && !status; i++) {
 		uint64_t id;
@@ -128,7 +128,7 @@ static int take_cpus(struct sample_selection *selection, const char *text)
 static int take_states(struct sample_selection *selection, const char *text)
 {
 	struct word_list list = { 0 };
-	int status = take_names(&list, "--state", text);
+	int status = word_list_take(&list, "--state", text);
 
 	for (size_t i = 0; i < list.count && !status; i++) {
 		int state = 0;
@@ -154,11 +154,11 @@ int sample_selection_take(void *state, int key, const char *argument)
 
 	switch (key) {
 	case 'c':
-		return take_names(&selection->comms, "--comms", argument);
+		return word_list_take(&selection->comms, "--comms", argument);
 	case SELECTION_OPTION_DSOS:
-		return take_names(&selection->dsos, "--dsos", argument);
+		return word_list_take(&selection->dsos, "--dsos", argument);
 	case 'S':
-		return take_names(&selection->symbols, "--symbols", argument);
+		return word_list_take(&selection->symbols, "--symbols", argument);
 	case SELECTION_OPTION_PID:
 		return take_ids(&selection->pids, "--pid", argument);
 	case SELECTION_OPTION_TID:
@@ -238,7 +238,7 @@ bool sample_selection_clips(const struct sample_selection *selection, struct sam
 	return sample_selection_spans(selection, sample);
 }
 
-static bool lists(const struct word_list *list, const struct name *name)
+bool word_list_has(const struct word_list *list, const struct name *name)
 {
 	for (size_t i = 0; i < list->count; i++)
 		if (!strcmp(list->words[i], name->text) || !strcmp(list->words[i], name->shown))
@@ -257,7 +257,7 @@ static bool lists_function(const struct word_list *list, const struct name *name
 bool sample_selection_has_task(const struct sample_selection *selection, const struct name *comm,
 			       int32_t pid, int32_t tid)
 {
-	return (!selection->comms.count || lists(&selection->comms, comm)) &&
+	return (!selection->comms.count || word_list_has(&selection->comms, comm)) &&
 	       (!selection->pids.count || map_get(&selection->pids, pid, 0)) &&
 	       (!selection->tids.count || map_get(&selection->tids, tid, 0));
 }
@@ -276,6 +276,6 @@ bool sample_selection_matches(const struct sample_selection *selection, struct f
 	    !(frame.symbol && lists_function(&selection->symbols, frame.symbol->name)))
 		return false;
 	return !selection->dsos.count ||
-	       (frame.dso && (lists(&selection->dsos, frame.dso->path) ||
-			      lists(&selection->dsos, frame.dso->short_name)));
+	       (frame.dso && (word_list_has(&selection->dsos, frame.dso->path) ||
+			      word_list_has(&selection->dsos, frame.dso->short_name)));
 }

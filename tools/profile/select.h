@@ -52,6 +52,10 @@ bool sample_selection_matches(const struct sample_selection *selection, struct f
 
 /* Adds the words of "a, b,c". A comma inside <> or () is part of a C++ name. */
 void word_list_add(struct word_list *list, const char *text);
+/* The same for the value of an option. Shows an error and returns the exit status if it has none.
+ */
+int word_list_take(struct word_list *list, const char *option, const char *text);
+bool word_list_has(const struct word_list *list, const struct name *name);
 void word_list_release(struct word_list *list);
 
 #endif
