@@ -146,12 +146,14 @@ void tasks_sweep(struct tasks *tasks)
 
 		if (!thread)
 			continue;
-		thread->comm = name_of(tasks->names, thread->comm->text);
-		if (thread->exit_number && thread->exit_number <= tasks->exits_at_sweep)
+		if (thread->exit_number && thread->exit_number <= tasks->exits_at_sweep) {
 			APPEND(gone, gone_count) = thread->tid;
+			continue;
+		}
+		thread->comm = name_of(tasks->names, thread->comm->text);
 		/* The record of its exit may have been lost. */
-		else if (!thread->exit_number && thread->tid > 0 && kill(thread->tid, 0) &&
-			 errno == ESRCH)
+		if (!thread->exit_number && thread->tid > 0 && kill(thread->tid, 0) &&
+		    errno == ESRCH)
 			thread->exit_number = ++tasks->exits;
 	}
 	while (gone_count)

@@ -131,19 +131,22 @@ void guard_end(void)
 	munmap(was, sizeof(*was));
 }
 
-static void mask_signal(int how, int number)
+/* Returns the mask as it was. */
+static sigset_t unblock(int number)
 {
-	sigset_t set;
+	sigset_t set, before;
 
 	sigemptyset(&set);
 	sigaddset(&set, number);
-	pthread_sigmask(how, &set, NULL);
+	pthread_sigmask(SIG_UNBLOCK, &set, &before);
+	return before;
 }
 
 void guard_this_thread(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(crashes); i++)
-		mask_signal(SIG_UNBLOCK, crashes[i]);
+		unblock(crashes[i]);
+	unblock(SIGWINCH);
 }
 
 int guard_fd(void)
@@ -161,8 +164,10 @@ static void stop(void)
 	session_signal(guarded->session, SIGSTOP);
 	sigaction(SIGTSTP, &(struct sigaction){ .sa_handler = SIG_DFL }, &ours);
 	raise(SIGTSTP);
-	mask_signal(SIG_UNBLOCK, SIGTSTP);
-	mask_signal(SIG_BLOCK, SIGTSTP);
+
+	sigset_t mask = unblock(SIGTSTP);
+
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 	sigaction(SIGTSTP, &ours, NULL);
 	session_signal(guarded->session, SIGCONT);
 }

@@ -15,7 +15,7 @@ void guard_arm(pid_t session);
 /* Also closes the screen. */
 void guard_end(void);
 
-/* For the thread that draws: its crashes are to be caught too. */
+/* For the thread that draws: its crashes are caught too, and SIGWINCH restarts its calls. */
 void guard_this_thread(void);
 /* Readable when guard_obey() has work to do, or the terminal's size has changed. */
 int guard_fd(void);

@@ -7,9 +7,11 @@
 #include "common/message.h"
 #include "common/thread.h"
 #include "symbols/sweep.h"
+#include "target/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -62,9 +64,15 @@ static int before_wait(void *state, struct capture_wait *wait)
 {
 	struct top *top = state;
 
-	/* The kernel counts what it then loses. */
-	while (feed_is_full(&top->feed) && !top->feed.is_closed && !wait->stops)
+	while (!wait->stops) {
+		/* The viewer may be waiting for a reader that has stopped. */
+		if (!top->options->uses_screen)
+			guard_obey();
+		if (!feed_is_full(&top->feed) || top->feed.is_closed)
+			break;
+		/* The kernel counts what it loses meanwhile. */
 		wait->stops = target_wait(top->capture.target, NULL, 0, ROUND_MS) != TARGET_RUNNING;
+	}
 	if (monotonic_ns() >= top->next_sweep_ns) {
 		capture_sweep(&top->capture);
 		top->next_sweep_ns = monotonic_ns() + (uint64_t)SWEEP_MS * NS_PER_MS;
@@ -130,6 +138,28 @@ static int finish(struct top *top, const struct viewer *viewer, int error)
 	return status ?: command_status;
 }
 
+/* A reader that has stalled must not keep a signal from ending us. */
+static void wait_for_viewer(const struct top *top, pthread_t thread)
+{
+	for (;;) {
+		struct timespec deadline = { .tv_sec = time(NULL) + 2 };
+
+		if (pthread_timedjoin_np(thread, NULL, &deadline) != ETIMEDOUT)
+			return;
+		if (top->options->uses_screen)
+			continue;
+		guard_obey();
+		if (signals_interruption() &&
+		    !poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT, 0 }, 1, 0)) {
+			int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+			dup2(nowhere, STDOUT_FILENO);
+			close(nowhere);
+			pthread_kill(thread, SIGWINCH);
+		}
+	}
+}
+
 static int watch(struct top *top)
 {
 	struct viewer viewer = { &top->feed,	 &top->live,   top->screen,
@@ -150,7 +180,7 @@ static int watch(struct top *top)
 	error = capture_stop(capture, capture_run(capture, before_wait))
 			?: capture_drain_rest(capture);
 	feed_end_round(&top->feed, gaps_so_far(capture), true);
-	pthread_join(thread, NULL);
+	wait_for_viewer(top, thread);
 	messages_divert(NULL);
 	return finish(top, &viewer, error);
 }

@@ -56,8 +56,11 @@ static void load_file(struct live_names *names, struct dso *dso)
 	struct image *held = dso->image;
 
 	dso->image = held ? sampled_file_copy(held, NULL) : NULL;
-	if (!dso->image)
+	if (!dso->image) {
 		warn_of_file(names, dso);
+		image_free(held);
+		return;
+	}
 	dso_read_image(dso);
 	symtab_finish(&dso->symtab);
 	image_free(dso->image);

@@ -111,7 +111,7 @@ static void take_turn(struct loop *loop)
 	/* The feed brings a round several times a second, which is our clock too. */
 	struct pollfd fds[POLLED] = {
 		[FROM_FEED] = { viewer->feed->wake_fd, POLLIN, 0 },
-		[FROM_GUARD] = { guard_fd(), POLLIN, 0 },
+		[FROM_GUARD] = { loop->options->uses_screen ? guard_fd() : -1, POLLIN, 0 },
 		[FROM_KEYS] = { screen->is_taken ? screen->keys_fd : -1, POLLIN, 0 },
 		[FROM_OUTPUT] = { viewer->output_fd, POLLIN, 0 },
 	};
