@@ -207,6 +207,9 @@ bool browser_take_key(struct browser *browser, int key)
 	switch (key) {
 	case 't':
 		browser->by_total ^= true;
+		browser->cursor = 0;
+		if (!is_zoomed(browser))
+			choose(browser, false);
 		list_rows(browser);
 		break;
 	case '\t':

@@ -1,6 +1,7 @@
 /* feed.c: a queue of rounds between two threads. */
 #include "cmd/top/feed.h"
 
+#include "common/clock.h"
 #include "common/message.h"
 
 #include <errno.h>
@@ -35,6 +36,7 @@ void feed_end_round(struct feed *feed, struct gaps gaps, bool is_last)
 	pthread_mutex_lock(&feed->lock);
 	bytes_add(&feed->waiting.records, bytes_text(&feed->round), feed->round.size);
 	feed->waiting.gaps = gaps;
+	feed->waiting.end_ns = monotonic_ns();
 	feed->waiting.is_last = is_last;
 	eventfd_write(feed->wake_fd, 1);
 	pthread_mutex_unlock(&feed->lock);

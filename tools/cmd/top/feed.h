@@ -13,6 +13,7 @@
 struct batch {
 	struct bytes records;
 	struct gaps gaps; /* of the run so far */
+	uint64_t end_ns;  /* of its last round, however much later it is taken */
 	bool is_last;
 };
 

@@ -13,7 +13,7 @@
 #define TREE_INDENT   2
 /* Of a column before the last, and of its share of a screen. */
 #define COLUMN_MAX   40
-#define COLUMN_PARTS 5
+#define COLUMN_PARTS 4
 
 static struct tally tally_of(const struct row *row, bool by_total)
 {

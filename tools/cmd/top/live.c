@@ -78,8 +78,7 @@ int live_init(struct live *live, const struct top_options *options, const struct
 	struct replay *replay = &live->replay;
 
 	*live = (struct live){ .options = options,
-			       .handlers = { .sample = take_sample, .state = live },
-			       .began_ns = monotonic_ns() };
+			       .handlers = { .sample = take_sample, .state = live } };
 	replay_init(replay, &live->names);
 	replay->settings = options->symbols;
 	clock_gettime(CLOCK_REALTIME, &replay->origin.began);
@@ -123,6 +122,7 @@ int live_add(struct live *live, const struct batch *batch)
 	struct reader *reader = live->replay.reader;
 
 	live->gaps = batch->gaps;
+	live->reached_ns = batch->end_ns;
 	see_mappings(live, &batch->records);
 	if (reader_add(reader, batch->records.data, batch->records.size))
 		return -1;
@@ -132,13 +132,13 @@ int live_add(struct live *live, const struct batch *batch)
 void live_end_interval(struct live *live)
 {
 	struct replay *replay = &live->replay;
-	uint64_t now = monotonic_ns();
 
 	live_names_refresh(live->naming);
 	history_add(&live->history, &live->profile, live_names_function, live->naming,
-		    now - live->began_ns, gaps_since(&live->gaps, &live->earlier_gaps));
+		    live->reached_ns - live->began_ns,
+		    gaps_since(&live->gaps, &live->earlier_gaps));
 	live->earlier_gaps = gaps_that_pass(&live->gaps);
-	live->began_ns = now;
+	live->began_ns = live->reached_ns;
 
 	profile_release(&live->profile);
 	frames_free(replay->frames);

@@ -17,7 +17,7 @@ struct live {
 	struct gaps gaps, earlier_gaps;
 	/* Of the interval that is going on: */
 	struct profile profile;
-	uint64_t began_ns, samples;
+	uint64_t began_ns, reached_ns, samples;
 };
 
 /* The events are open. Returns 0, or shows an error and returns the exit status. Release it either

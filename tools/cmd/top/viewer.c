@@ -79,7 +79,7 @@ static void take_batch(struct loop *loop)
 		return;
 	if (live_add(live, &loop->batch))
 		close_feed(viewer, true);
-	else if (monotonic_ns() >= loop->interval_end_ns ||
+	else if (loop->batch.end_ns >= loop->interval_end_ns ||
 		 (loop->batch.is_last && (live->samples || !live->history.intervals[0])))
 		end_interval(loop);
 }
@@ -138,7 +138,7 @@ void *viewer_run(void *state)
 	struct loop loop = { viewer, options,
 			     .browser = { &viewer->live->history, viewer->output,
 					  .messages = viewer->messages },
-			     .interval_end_ns = monotonic_ns() + first_ms * NS_PER_MS };
+			     .interval_end_ns = viewer->live->began_ns + first_ms * NS_PER_MS };
 
 	guard_this_thread();
 	browser_start(&loop.browser);
