@@ -8,8 +8,8 @@ held_against_perf() {
 	need_program perf
 	local help options option
 	help=$("$TOOL" "$1" --help)
-	options=$(perf "$1" -h 2>&1 | grep -oE '^ {4,8}(-., )?--[A-Za-z0-9-]+|^ {4}-.\b' |
-		grep -oE -- '--[A-Za-z0-9-]+|-.\b')
+	options=$(perf "$1" -h 2>&1 | grep -oE '^ {4,8}(-., )?--[A-Za-z0-9_-]+|^ {4}-.\b' |
+		grep -oE -- '--[A-Za-z0-9_-]+|-.\b')
 	assert_has "$options" "$2"
 	for option in $options; do
 		[[ $help =~ $'\n'\ +(-.,\ )?${option}[[:space:],[] ]] && continue
@@ -25,6 +25,10 @@ held_against_perf() {
 
 @test "stat takes or refuses each option of perf stat" {
 	held_against_perf stat --per-socket
+}
+
+@test "top takes or refuses each option of perf top" {
+	held_against_perf top --hide_kernel_symbols
 }
 
 @test "script takes or refuses each option of perf script" {
