@@ -36,7 +36,7 @@ static const struct kind {
 	[GAP_WAIT_STACKS] = { "estimated-wait-stacks", "the stacks of ", NULL, NULL,
 			      " of waits were not seen, and are those of like waits" },
 	[GAP_WAKEUPS] = { .name = "no-wakeups",
-			  .before = "wake-ups were not traced, so the wait for a CPU after one "
+			  .before = "the wait for a CPU after some wake-ups is not known, and "
 				    "counts as sleeping" },
 	[GAP_OF_A_LATER_VERSION] = { .name = "unknown",
 				     .before = "it has a gap that only a later version can "

@@ -19,7 +19,7 @@ enum gap_kind {
 	GAP_USER_STACKS,       /* samples whose deferred user frames never came */
 	GAP_LOST_WAITS,	       /* nanoseconds in which switches may be lost, so no wait counts */
 	GAP_WAIT_STACKS,       /* nanoseconds of waits that have the stacks of like ones */
-	GAP_WAKEUPS,	       /* they could not be traced; it has no amount */
+	GAP_WAKEUPS,	       /* the waits after some are not known; it has no amount */
 	GAP_OF_A_LATER_VERSION /* read from a file, under a name that we do not know */
 };
 

@@ -1,13 +1,16 @@
 /* waits.c: waits of known lengths, for --off-cpu. It prints "NAME NANOSECONDS" for each function
- * that it has timed, and for each thread's life under the thread's name.
+ * that it has timed, for each thread's life under the thread's name, and under NAME_delay for
+ * the time that the kernel says it has waited for a CPU.
  *
  *   waits mix N     one wait of 400 * N µs, and a hundred of N µs
  *   waits rivals N  two threads spin on one CPU, for N ms of it each
  *   waits rally N   two threads pass a byte to and fro 2 * N times, with slow and fast answers
+ *   waits queue N   a thread has N naps, and after each must wait for one that spins
  *   waits nap N     prints "ready", and then a second thread sleeps while the first has N naps
  */
 #include <pthread.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +21,7 @@
 #define KEPT __attribute__((noinline))
 
 static long count;
+static _Atomic bool is_done;
 static int there[2], back[2];
 
 static int64_t read_clock(clockid_t clock)
@@ -115,6 +119,22 @@ static void *answer(void *unused)
 	return unused;
 }
 
+static void *queue_up(void *unused)
+{
+	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
+	for (long i = 0; i < count; i++)
+		usleep(1000);
+	is_done = true;
+	return unused;
+}
+
+static void *hog(void *unused)
+{
+	while (!is_done)
+		continue;
+	return unused;
+}
+
 static void *take_naps(void *unused)
 {
 	puts("ready");
@@ -144,6 +164,14 @@ static void *run_job(void *state)
 	pthread_setname_np(pthread_self(), job->name);
 	job->run(NULL);
 	show(job->name, now() - job->created);
+
+	FILE *file = fopen("/proc/thread-self/schedstat", "r");
+	char delay[32];
+
+	if (file && fscanf(file, "%*s %31s", delay) == 1)
+		printf("%s_delay %s\n", job->name, delay);
+	if (file)
+		fclose(file);
 	return NULL;
 }
 
@@ -165,6 +193,7 @@ int main(int argc, char **argv)
 		{ "mix", { { "mixer", mix, 0 } } },
 		{ "rivals", { { "rival1", spin, 0 }, { "rival2", spin, 0 } } },
 		{ "rally", { { "server", serve, 0 }, { "answerer", answer, 0 } } },
+		{ "queue", { { "queuer", queue_up, 0 }, { "hog", hog, 0 } } },
 		{ "nap", { { "sleeper", sleep_through, 0 }, { "napper", take_naps, 0 } } },
 	};
 	struct job *jobs = NULL;

@@ -1,6 +1,7 @@
 /* peek.c: read a sleeping thread's stack through /proc, and unwind it as a sample's. */
 #include "capture/off_cpu/peek.h"
 
+#include "capture/off_cpu/frame_pointer.h"
 #include "capture/stack_copy.h"
 #include "common/memory.h"
 #include "common/payload.h"
@@ -87,6 +88,16 @@ bool peek_state(struct peeker *peeker, int pid, int tid, enum thread_state *stat
 	return true;
 }
 
+/* The file has the time that it ran, the time that it waited, and its turns; or else zeros. */
+bool peek_run_delay(struct peeker *peeker, int pid, int tid, uint64_t *ns)
+{
+	char *text = read_file(peeker, pid, tid, "schedstat");
+
+	strtoull(text, &text, 10);
+	*ns = strtoull(text, &text, 10);
+	return strtoull(text, NULL, 10);
+}
+
 /* A line is "[<0>] NAME+0xOFFSET/0xSIZE". */
 static void add_kernel_frames(struct peeker *peeker, int pid, int tid)
 {
@@ -144,6 +155,10 @@ static void add_user_frames(struct peeker *peeker, int pid, int tid, const uint6
 		.stack_size = size,
 	};
 	const struct user_stack *stack = chains_unwind(peeker->unwinding->chains, &sample);
+
+	if (stack->end == STACK_BROKEN && stack->depth)
+		stack = unwind_without_frame_pointer(peeker->unwinding->chains, &sample, stack);
+
 	enum stack_end end = stack->end;
 
 	if (end == STACK_CUT && size < stack_copy_bytes(peeker->plan))

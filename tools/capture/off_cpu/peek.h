@@ -20,6 +20,8 @@ void peeker_clear(struct peeker *peeker);
 
 /* Returns false if the thread has ended. One that runs counts as runnable. */
 bool peek_state(struct peeker *peeker, int pid, int tid, enum thread_state *state, int *cpu);
+/* How long it has waited for a CPU in all its life. Returns false if the kernel does not say. */
+bool peek_run_delay(struct peeker *peeker, int pid, int tid, uint64_t *ns);
 /* Leaves a call chain in `chain`. It is empty unless the thread sleeps, and we may see it. */
 void peek_stack(struct peeker *peeker, int pid, int tid);
 

@@ -71,7 +71,6 @@ static int configure_stacks(size_t event, struct perf_event_attr *attr, void *us
 	return 0;
 }
 
-/* The kernel gives a wake-up to the events of the woken thread too, whoever wakes it. */
 static int configure_wakeups(size_t event, struct perf_event_attr *attr, void *user)
 {
 	(void)event;
@@ -110,7 +109,8 @@ void off_cpu_sources_open(struct off_cpu_sources *sources, const struct plan *pl
 	/* Both happen in the kernel, so they would be silent in user space alone. */
 	own.fallbacks = 0;
 	own.user = (void *)plan;
-	for (size_t i = 0; i < SOURCES; i++) {
+	/* The events of a task see only the wake-ups that it makes itself. */
+	for (size_t i = 0; i < (plan->is_system_wide ? SOURCES : SOURCE_WAKEUPS); i++) {
 		struct evspec_diag *diag = NULL;
 		const char *refusal = NULL;
 
@@ -147,8 +147,9 @@ void off_cpu_sources_show_notes(const struct off_cpu_sources *sources)
 	if (sources->refusals[SOURCE_STACKS])
 		note("reading the stacks of sleeping threads from /proc; %s",
 		     sources->refusals[SOURCE_STACKS]);
-	if (sources->refusals[SOURCE_WAKEUPS])
-		note("not tracing wake-ups; %s", sources->refusals[SOURCE_WAKEUPS]);
+	if (sources->refusals[SOURCE_WAKEUPS] && verbosity > 0)
+		note("reading the delays after wake-ups from /proc; %s",
+		     sources->refusals[SOURCE_WAKEUPS]);
 }
 
 void off_cpu_sources_close(struct off_cpu_sources *sources)

@@ -24,6 +24,11 @@ struct wait_sum {
 	uint64_t ns;
 };
 
+struct held_sleep {
+	struct wait_sum wait;
+	uint64_t end;
+};
+
 static void write_sample(struct timed_threads *threads, const struct timed_thread *thread,
 			 const struct wait_sum *sum, uint64_t time)
 {
@@ -44,7 +49,7 @@ static void write_sample(struct timed_threads *threads, const struct timed_threa
 	payload_add_u64(out, chain[1]);
 	payload_add_u32(out, thread->pid);
 	payload_add_u32(out, thread->tid);
-	payload_add_u64(out, time);
+	payload_add_u64(out, MAX(time, threads->earliest));
 	if (event->attr->sample_type & PERF_SAMPLE_CPU) {
 		payload_add_u32(out, sum->cpu);
 		payload_add_u32(out, 0);
@@ -102,6 +107,81 @@ static void add_to_sums(struct timed_threads *threads, struct timed_thread *thre
 	stack_set(&sum->stack, wait->stack);
 }
 
+static void write_wait(struct timed_threads *threads, struct timed_thread *thread,
+		       const struct wait_sum *wait, uint64_t end)
+{
+	if (wait->ns >= SHORT_WAIT_NS)
+		write_sample(threads, thread, wait, end);
+	else if (wait->ns)
+		add_to_sums(threads, thread, wait, end);
+}
+
+static void list(struct timed_threads *threads, struct timed_thread *thread)
+{
+	if (threads->reads_delays && !thread->delay.is_listed)
+		APPEND(threads->listed, threads->listed_count) = thread->tid;
+	thread->delay.is_listed = true;
+}
+
+static void hold_sleep(struct timed_threads *threads, struct timed_thread *thread,
+		       struct wait_sum wait, uint64_t end)
+{
+	struct run_delay *delay = &thread->delay;
+
+	wait.stack = NULL;
+	stack_set(&wait.stack, thread->stack);
+	APPEND(delay->sleeps, delay->sleep_count) = (struct held_sleep){ wait, end };
+	list(threads, thread);
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+	const struct held_sleep *a = left, *b = right;
+
+	return (a->wait.ns > b->wait.ns) - (a->wait.ns < b->wait.ns);
+}
+
+/* The sleeps get equal parts of the delay, as far as they are long enough. */
+void timed_thread_settle(struct timed_threads *threads, struct timed_thread *thread)
+{
+	struct run_delay *delay = &thread->delay;
+	uint64_t left = delay->read_at && delay->is_known
+				? delay->reading - MIN(delay->explained, delay->reading)
+				: 0;
+
+	if (delay->sleep_count)
+		qsort(delay->sleeps, delay->sleep_count, sizeof(*delay->sleeps), compare_lengths);
+	for (size_t i = 0; i < delay->sleep_count; i++) {
+		struct held_sleep *sleep = &delay->sleeps[i];
+		struct wait_sum woken = sleep->wait;
+
+		woken.state = THREAD_RUNNABLE;
+		woken.ns = MIN(woken.ns, left / (delay->sleep_count - i));
+		left -= woken.ns;
+		sleep->wait.ns -= woken.ns;
+		write_wait(threads, thread, &sleep->wait, sleep->end - woken.ns);
+		write_wait(threads, thread, &woken, sleep->end);
+		stack_set(&sleep->wait.stack, NULL);
+	}
+	delay->is_known = delay->read_at;
+	/* The kernel adds a wait that goes on whenever it moves the thread. */
+	delay->explained = delay->reading - (thread->state == THREAD_RUNNING ? 0 : left);
+	delay->reading = delay->read_at = delay->sleep_count = 0;
+}
+
+static void pass_reading(struct timed_threads *threads, struct timed_thread *thread, uint64_t time)
+{
+	if (thread->delay.read_at && thread->delay.read_at <= time)
+		timed_thread_settle(threads, thread);
+}
+
+bool timed_thread_wants_delay(struct timed_threads *threads, struct timed_thread *thread,
+			      uint64_t time)
+{
+	pass_reading(threads, thread, time);
+	return thread->delay.is_listed = thread->delay.sleep_count || !thread->delay.is_known;
+}
+
 /* Gives a wait that has lasted until `time` the best stack that there is. */
 static void find_stack(struct timed_thread *thread, uint64_t time)
 {
@@ -128,6 +208,7 @@ static void find_stack(struct timed_thread *thread, uint64_t time)
 
 static void account(struct timed_threads *threads, struct timed_thread *thread, uint64_t time)
 {
+	pass_reading(threads, thread, time);
 	if (time <= thread->since)
 		return;
 
@@ -138,6 +219,8 @@ static void account(struct timed_threads *threads, struct timed_thread *thread, 
 		thread->unsampled_ns += threads->has_clock && !threads->is_paused ? ns : 0;
 		return;
 	}
+	if (thread->state == THREAD_RUNNABLE)
+		thread->delay.explained += ns;
 	if (!thread->was_woken)
 		find_stack(thread, time);
 	if (threads->is_paused)
@@ -146,10 +229,10 @@ static void account(struct timed_threads *threads, struct timed_thread *thread, 
 	struct wait_sum wait = { thread->stack, thread->state, thread->cpu, ns };
 
 	threads->estimated_ns += thread->is_stack_estimated ? ns : 0;
-	if (ns < SHORT_WAIT_NS)
-		add_to_sums(threads, thread, &wait, time);
+	if (thread->state == THREAD_SLEEPING && threads->reads_delays)
+		hold_sleep(threads, thread, wait, time);
 	else
-		write_sample(threads, thread, &wait, time);
+		write_wait(threads, thread, &wait, time);
 }
 
 void timed_thread_enter(struct timed_threads *threads, struct timed_thread *thread,
@@ -180,6 +263,9 @@ uint64_t timed_thread_weigh(struct timed_threads *threads, struct timed_thread *
 void timed_thread_flush(struct timed_threads *threads, struct timed_thread *thread, uint64_t time)
 {
 	account(threads, thread, time);
+	thread->delay.read_at = 0;
+	timed_thread_settle(threads, thread);
+	list(threads, thread);
 	timed_thread_write_sums(threads, thread, time);
 	if (thread->unsampled_ns)
 		write_unsampled(threads, thread, time);
@@ -194,6 +280,9 @@ static void free_thread(void *value)
 	stack_set(&thread->last_sampled, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(thread->history); i++)
 		stack_history_clear(&thread->history[i]);
+	while (thread->delay.sleep_count)
+		stack_set(&thread->delay.sleeps[--thread->delay.sleep_count].wait.stack, NULL);
+	free(thread->delay.sleeps);
 	drop_sums(thread);
 	free(thread->sums);
 	free(thread);
@@ -209,6 +298,7 @@ struct timed_thread *timed_thread_add(struct timed_threads *threads, int32_t pid
 				      enum thread_state state, uint64_t time)
 {
 	struct timed_thread *thread = map_get(&threads->by_tid, tid, 0);
+	bool was_listed = thread && thread->delay.is_listed;
 
 	if (thread)
 		timed_thread_remove(threads, thread);
@@ -217,6 +307,8 @@ struct timed_thread *timed_thread_add(struct timed_threads *threads, int32_t pid
 		.pid = pid, .tid = tid, .state = state, .began = time, .since = time
 	};
 	map_put(&threads->by_tid, tid, 0, thread);
+	thread->delay.is_listed = was_listed;
+	list(threads, thread);
 	return thread;
 }
 
@@ -228,8 +320,22 @@ struct timed_thread *timed_threads_next(const struct timed_threads *threads, siz
 	return NULL;
 }
 
+void timed_threads_remove_process(struct timed_threads *threads, int32_t pid)
+{
+	struct timed_thread *thread;
+
+	/* A removal may move another thread into its place. */
+	for (size_t at = 0; (thread = timed_threads_next(threads, &at));) {
+		if (thread->pid == pid) {
+			timed_thread_remove(threads, thread);
+			at--;
+		}
+	}
+}
+
 void timed_threads_clear(struct timed_threads *threads)
 {
 	map_clear(&threads->by_tid, free_thread);
+	free(threads->listed);
 	free(threads->out.data);
 }

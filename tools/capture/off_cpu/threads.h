@@ -7,6 +7,17 @@
 #include "common/bytes.h"
 #include "common/thread_state.h"
 
+/* Where wake-ups are not traced, the kernel's total of a thread's waits for a CPU tells how much of
+ * its last sleeps was such a wait. They are held until the records reach the next reading. */
+struct run_delay {
+	uint64_t explained; /* the last reading, and the waits for a CPU that were seen since */
+	bool is_known;	    /* there was such a reading, and no sleep has been passed over since */
+	uint64_t reading, read_at; /* one that the records have yet to reach, or zeros */
+	struct held_sleep *sleeps;
+	size_t sleep_count;
+	bool is_listed;
+};
+
 struct timed_thread {
 	int32_t pid, tid, cpu;
 	enum thread_state state;
@@ -22,6 +33,7 @@ struct timed_thread {
 
 	struct stack *last_sampled;	 /* on a CPU */
 	struct stack_history history[2]; /* runnable, sleeping */
+	struct run_delay delay;
 	uint64_t unsampled_ns;
 	struct wait_sum *sums;
 	size_t sum_count;
@@ -32,8 +44,12 @@ struct timed_threads {
 	const struct events *events;
 	bool has_clock; /* a sampled one, which the time on a CPU is held against */
 	bool is_paused; /* threads are followed, but their time does not count */
+	bool reads_delays;
 	struct map by_tid;
-	struct bytes out; /* the samples */
+	int32_t *listed; /* threads whose run delay is to be read, or has just been */
+	size_t listed_count;
+	struct bytes out;  /* the samples */
+	uint64_t earliest; /* that the order of rounds lets a sample's time be */
 	uint64_t estimated_ns;
 };
 
@@ -42,6 +58,7 @@ struct timed_thread *timed_thread_add(struct timed_threads *threads, int32_t pid
 				      enum thread_state state, uint64_t time);
 /* Frees it. What was not written by timed_thread_flush() is dropped. */
 void timed_thread_remove(struct timed_threads *threads, struct timed_thread *thread);
+void timed_threads_remove_process(struct timed_threads *threads, int32_t pid);
 
 /* Ends the thread's state, whose time it accounts for, and begins another. */
 void timed_thread_enter(struct timed_threads *threads, struct timed_thread *thread,
@@ -50,6 +67,11 @@ void timed_thread_enter(struct timed_threads *threads, struct timed_thread *thre
  * sample has had, and returns that. The kernel's timer favours some threads that switch often. */
 uint64_t timed_thread_weigh(struct timed_threads *threads, struct timed_thread *thread,
 			    uint64_t period, uint64_t time);
+/* For a listed thread, once the records have reached `time`. If not, it is listed no more. */
+bool timed_thread_wants_delay(struct timed_threads *threads, struct timed_thread *thread,
+			      uint64_t time);
+/* Writes the sleeps that it holds. Without a reading, all of them counts as sleeping. */
+void timed_thread_settle(struct timed_threads *threads, struct timed_thread *thread);
 /* Writes the sums of its short waits. */
 void timed_thread_write_sums(struct timed_threads *threads, struct timed_thread *thread,
 			     uint64_t time);

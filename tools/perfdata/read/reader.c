@@ -93,7 +93,7 @@ static int hand_over_sample(struct reader *reader, const struct recorded_event *
 		recording_complete(&reader->recording);
 		reader->events_completed = reader->recording.event_count;
 	}
-	if (!wait_unpack(&sample, &reader->wait_chain))
+	if (sample.data.raw && !wait_unpack(&sample, &reader->wait_chain))
 		return recording_damaged(&reader->recording, record->offset,
 					 "a wait is shorter than its fields");
 	if (sample.data.counts && event->attr.read_format & PERF_FORMAT_ID)

@@ -44,7 +44,7 @@ bool wait_unpack(struct sample *sample, struct bytes *room)
 	struct evspec_sample *data = &sample->data;
 	struct cursor raw = { data->raw, data->raw_size, false };
 
-	if (!data->raw || event_state(sample->event) != THREAD_WAITING)
+	if (event_state(sample->event) != THREAD_WAITING)
 		return true;
 	data->pid = (int32_t)cursor_u32(&raw);
 	data->tid = (int32_t)cursor_u32(&raw);
