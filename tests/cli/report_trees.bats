@@ -45,7 +45,7 @@ on_terminal() {
 @test "report: --callers and --callees draw one function's tree, with recursion counted once" {
 	stacks
 	run -0 --separate-stderr "$TOOL" report --symfs . --event cpu-clock --callers copy
-	assert_equal "$(tail -n +3 <<<"$output")" '# Below a row: its callers, then theirs (from 1% of the row)
+	assert_equal "$(tail -n +3 <<<"$output")" '# Below a row: its callers, then theirs (from 1% of the row, then 10%)
 #
 #   Total      Self  Shared Object  Symbol
    60.30%    60.00%  perf-7.map     [.] copy
@@ -67,6 +67,7 @@ on_terminal() {
 75.00% __memmove_avx_unaligned;copy;main
 25.00% __memmove_avx_unaligned;walk;main'
 	assert_equal "$(clock --callers memcpy | wc -l)" 5
+	assert_equal "$(clock --callees walk -g 0 | tail -n 1)" '`- 0.10% __memmove_avx_unaligned'
 	run -0 clock --callers WAL -g none
 	assert_has "$output" $'whose names hold it\n79.70% 29.60% [.] walk'
 	run -1 "$TOOL" report --symfs . --callers wakl

@@ -98,7 +98,10 @@ void write_summary(const struct sheet *sheet, const struct recording *recording,
 	}
 	if (tree->form == TREE_FRACTAL)
 		fputs("; shares are of the parent", out);
-	if (tree->threshold > 0)
+	if (tree_far_threshold(tree) > tree->threshold)
+		fprintf(out, " (from %g%% of the row, then %g%%)", tree->threshold,
+			tree_far_threshold(tree));
+	else if (tree->threshold > 0)
 		fprintf(out, " (from %g%%%s)", tree->threshold,
 			tree->is_of_row ? " of the row" : "");
 	fputc('\n', out);

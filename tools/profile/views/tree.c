@@ -10,6 +10,7 @@
 
 #define FORK_WIDTH    3
 #define PERCENT_WIDTH 7
+#define FAR_THRESHOLD 10
 
 struct drawing {
 	const struct tree_settings *settings;
@@ -100,9 +101,18 @@ static void add_rails(struct drawing *drawing)
 	bytes_add_text(&drawing->line, bytes_text(&drawing->rails) + hidden * FORK_WIDTH);
 }
 
-static bool passes(const struct drawing *drawing, struct tally tally, uint64_t whole)
+/* Higher for one row's tree, or the first caller's twigs would push the second off the screen. */
+double tree_far_threshold(const struct tree_settings *settings)
 {
-	return tally.samples && percent_of(tally.weight, whole) >= drawing->settings->threshold;
+	bool is_higher = settings->is_of_row && settings->form == TREE_GRAPH &&
+			 settings->branches.kind != BRANCH_STACKS;
+
+	return MAX(settings->threshold, is_higher ? FAR_THRESHOLD : 0);
+}
+
+static bool passes(struct tally tally, uint64_t whole, double threshold)
+{
+	return tally.samples && percent_of(tally.weight, whole) >= threshold;
 }
 
 /* An only child goes straight below its parent, so that only forks move the text to the right. */
@@ -110,10 +120,13 @@ static void draw_children(struct drawing *drawing, const struct branch *parent, 
 {
 	bool is_fractal = drawing->settings->form == TREE_FRACTAL;
 	uint64_t whole = is_fractal ? parent->total.weight : drawing->place->whole;
+	double threshold =
+		is_top ? drawing->settings->threshold : tree_far_threshold(drawing->settings);
 	size_t count = 0, rails = drawing->rails.size;
 
 	while (count < parent->child_count &&
-	       passes(drawing, parent->children[count]->total, is_fractal ? whole : drawing->basis))
+	       passes(parent->children[count]->total, is_fractal ? whole : drawing->basis,
+		      threshold))
 		count++;
 	if (!count)
 		drawing->stacks_left--;
@@ -143,7 +156,7 @@ struct stacks {
 static void gather_stacks(const struct drawing *drawing, const struct branch *branch, size_t length,
 			  struct stacks *stacks)
 {
-	if (length && passes(drawing, branch->ending, drawing->basis)) {
+	if (length && passes(branch->ending, drawing->basis, drawing->settings->threshold)) {
 		size_t size = length * sizeof(struct branch *);
 		struct stack *stack = xcalloc(1, sizeof(*stack) + size);
 

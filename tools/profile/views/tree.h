@@ -29,6 +29,9 @@ struct tree_place {
 	size_t columns; /* that lines are cut to; 0 for no limit */
 };
 
+/* The threshold of a graph's lines past the nearest callers or callees. */
+double tree_far_threshold(const struct tree_settings *settings);
+
 /* Returns whether it wrote a line. */
 bool write_call_tree(struct branches *branches, const struct row *row, uint64_t row_weight,
 		     const struct tree_settings *settings, const struct tree_place *place,
