@@ -64,7 +64,7 @@ three_samples() {
 	}
 	refused 2 "perf's --itrace" --itrace=i0
 	refused 2 "perf's -D" -D
-	refused 2 "perf's field 'srcline'" -F ip,srcline
+	refused 2 "perf's field 'srccode'" -F ip,srccode
 	refused 2 "period" -F perod
 	refused 2 "but not both" -F ip,+sym
 	refused 2 "not 'soft'" -F soft:ip

@@ -37,7 +37,7 @@ static const struct option_row input_rows[] = {
 
 static const struct option_row symbol_rows[] = {
 	{ OPTION_MAX_STACK, "max-stack", "N", "keep only the N innermost frames" },
-	{ OPTION_INLINE, "inline", NULL, "add inlined calls to DWARF stacks" },
+	{ OPTION_INLINE, "inline", NULL, "add inlined calls to stacks" },
 	{ OPTION_NO_INLINE, "no-inline", NULL, "leave them out" },
 	{ OPTION_DEMANGLE, "demangle", NULL, "demangle C++ and Rust names (default)" },
 	{ OPTION_NO_DEMANGLE, "no-demangle", NULL, "leave them as they are" },

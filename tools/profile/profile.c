@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "perfdata/read/event_names.h"
+#include "symbols/lines.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -185,6 +186,14 @@ const void *key_by_function(const struct frame *frame)
 	return frame->symbol ? (const void *)frame->symbol : frame->dso;
 }
 
+/* A return address stands for the instruction before it. */
+const void *key_by_address(const struct frame *frame)
+{
+	if (!frame->instruction)
+		return key_by_function(frame);
+	return (const char *)frame->instruction + (frame->is_return ? 2 : 0);
+}
+
 const void *key_by_name(const struct frame *frame)
 {
 	if (frame->symbol)
@@ -195,8 +204,10 @@ const void *key_by_name(const struct frame *frame)
 static struct node *frame_node(struct profile *profile, struct node *parent,
 			       const struct frame *frame)
 {
-	/* The lowest bit of an address is free for the mode. */
-	uintptr_t key = (uintptr_t)profile->key_of(frame) | frame->kernel;
+	/* The lowest bit of an address is free for the mode, and the highest for the frames that
+	 * are inlined at one instruction. */
+	uint64_t key = ((uintptr_t)profile->key_of(frame) | frame->kernel) ^
+		       (uint64_t)(frame->line ? frame->line->depth : 0) << 55;
 	struct node *node = map_get(&profile->nodes, (uintptr_t)parent, key);
 
 	if (!node) {
@@ -217,6 +228,30 @@ static bool stack_lacks(const struct frame *leaf, const struct frame *stack, siz
 	if (i == depth)
 		return !depth;
 	return stack[i].symbol != leaf->symbol || stack[i].dso != leaf->dso;
+}
+
+/* How many frames at the top are of the leaf's function, but of another instruction. */
+static size_t frames_past(const struct frame *leaf, const struct frame *stack, size_t depth)
+{
+	size_t count = 0;
+
+	if (!depth || stack[0].instruction == leaf->instruction || stack_lacks(leaf, stack, depth))
+		return 0;
+	while (count < depth && stack[count++].inlined)
+		continue;
+	return count;
+}
+
+static struct node *leaf_node(struct profile *profile, struct node *parent, struct frame leaf,
+			      bool with_callers)
+{
+	struct frame inner = frame_innermost(leaf);
+
+	if (with_callers && inner.inlined) {
+		leaf.line = leaf.line->caller;
+		parent = leaf_node(profile, parent, leaf, true);
+	}
+	return frame_node(profile, parent, &inner);
 }
 
 static bool is_at_kernel_limit(const struct sample *sample)
@@ -264,10 +299,13 @@ void profile_add(struct profile *profile, struct frames *frames, const struct sa
 		tree->has_stacks = true;
 		tree->at_kernel_limit += is_at_kernel_limit(sample);
 	}
-	for (size_t i = depth; i--;)
+
+	size_t past = has_ip ? frames_past(&leaf, stack, depth) : 0;
+
+	for (size_t i = depth; i-- > past;)
 		node = frame_node(profile, node, &stack[i]);
-	if (!depth || (has_ip && stack_lacks(&leaf, stack, depth)))
-		node = frame_node(profile, node, &leaf);
+	if (!depth || past || (has_ip && stack_lacks(&leaf, stack, depth)))
+		node = leaf_node(profile, node, leaf, tree->has_stacks);
 	if (tree->has_waits) {
 		enum thread_state state = event_state(sample->event);
 

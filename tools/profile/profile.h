@@ -46,6 +46,8 @@ struct call_tree {
 /* Frames under one parent share a node if this gives them the same address. */
 typedef const void *frame_key(const struct frame *frame);
 const void *key_by_function(const struct frame *frame);
+/* The same where the settings ask for no more detail. */
+const void *key_by_address(const struct frame *frame);
 /* Functions of one name are one, whatever file or recording they are in. */
 const void *key_by_name(const struct frame *frame);
 

@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "perfdata/read/default_path.h"
 #include "perfdata/read/waits.h"
+#include "symbols/lines.h"
 #include "tracepoints/formats.h"
 
 #include <unistd.h>
@@ -26,6 +27,9 @@ int replay_open(struct replay *replay, bool inlines)
 		return fail_usage("-i - reads a recording from a pipe, not from a terminal");
 	replay->settings.inlines =
 		replay->inline_option ? replay->inline_option == INLINES_ON : inlines;
+	replay->settings.inlines_in_chains =
+		replay->settings.inlines &&
+		(replay->inline_option || replay->settings.detail == DETAIL_LINES);
 
 	struct reader *reader = reader_open(replay->path);
 
@@ -211,7 +215,10 @@ void replay_start(struct replay *replay, const struct replay_handlers *handlers)
 int replay_run(struct replay *replay, const struct replay_handlers *handlers, bool show_progress)
 {
 	replay_start(replay, handlers);
-	return reader_run(replay->reader, show_progress) ? EXIT_FAILURE : 0;
+	if (reader_run(replay->reader, show_progress))
+		return EXIT_FAILURE;
+	lines_explain(&replay->system.dsos);
+	return 0;
 }
 
 static void print_header_line(const char *label, const char *value)

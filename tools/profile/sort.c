@@ -3,11 +3,13 @@
 
 #include "common/memory.h"
 #include "common/message.h"
+#include "profile/address_keys.h"
 #include "profile/field_keys.h"
 #include "profile/sample_keys.h"
 #include "profile/select.h"
 
 #include <strings.h>
+#include <sys/param.h>
 
 static uint64_t comm_value(const struct node *node)
 {
@@ -67,6 +69,12 @@ static const struct sort_key keys[] = {
 	{ "comm", "comm", "Command", comm_value, comm_text, .splits_by = 0 },
 	{ "dso", "dso", "Shared Object", dso_value, dso_text, .splits_by = 0 },
 	{ "symbol", "sym", "Symbol", symbol_value, symbol_text, .splits_by = 0 },
+	{ "symoff", "symoff", "Symbol Offset", symoff_value, symoff_text,
+	  .detail = DETAIL_ADDRESSES },
+	{ "srcline", "srcline", "Source:Line", srcline_value, srcline_text,
+	  .detail = DETAIL_LINES },
+	{ "srcfile", "srcfile", "Source File", srcfile_value, srcfile_text,
+	  .detail = DETAIL_LINES },
 	{ "pid", "tid", "Pid:Command", tid_value, tid_text, .splits_by = PERF_SAMPLE_TID },
 	{ "cpu", "cpu", "CPU", cpu_value, cpu_text, .splits_by = PERF_SAMPLE_CPU,
 	  .needs = PERF_SAMPLE_CPU, .recorded_by = "--sample-cpu" },
@@ -111,6 +119,7 @@ static int add_key(struct sort_order *order, const struct sort_key *key)
 	}
 	order->keys[order->count++] = key;
 	order->splits_by |= key->splits_by;
+	order->detail = MAX(order->detail, key->detail);
 	return 0;
 }
 

@@ -17,13 +17,15 @@ struct sort_key {
 	uint64_t needs;		 /* PERF_SAMPLE_ bits, of which the samples must hold one */
 	bool needs_waits;	 /* in the recording, though it labels the other samples too */
 	const char *recorded_by; /* the option of record that adds it */
-	bool is_summed;		 /* its label is a number, and a row shows its samples' sum */
+	enum frame_detail detail;
+	bool is_summed; /* its label is a number, and a row shows its samples' sum */
 };
 
 struct sort_order {
 	const struct sort_key *keys[SORT_KEYS_MAX];
 	size_t count;
-	uint64_t splits_by; /* of all its keys */
+	uint64_t splits_by;	  /* of all its keys */
+	enum frame_detail detail; /* the most that any needs */
 	struct labeller labellers[SORT_KEYS_MAX];
 	size_t labeller_count;
 	size_t label_of[SORT_KEYS_MAX]; /* where in a node's labels each key's is */

@@ -61,6 +61,7 @@ void dsos_release(struct dsos *dsos, void (*unload)(struct dso *dso))
 		}
 	}
 	map_clear(&dsos->by_path, NULL);
+	source_files_release(&dsos->source_files);
 }
 
 struct build_id dsos_recorded_id(const struct dsos *dsos, const struct dso *dso)
@@ -70,6 +71,11 @@ struct build_id dsos_recorded_id(const struct dsos *dsos, const struct dso *dso)
 		return dso->identity.build_id;
 	return dso->identity.build_id.size ? dso->identity.build_id
 					   : origin_build_id(dsos->origin, dso->path);
+}
+
+struct image *dso_code(const struct dso *dso)
+{
+	return dso->image ?: dso->vmlinux;
 }
 
 bool dso_address_of(const struct dso *dso, uint64_t place, uint64_t *address)

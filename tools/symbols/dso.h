@@ -4,6 +4,7 @@
 
 #include "symbols/image.h"
 #include "symbols/origin.h"
+#include "symbols/source_files.h"
 #include "symbols/symtab.h"
 
 enum dso_kind {
@@ -37,9 +38,12 @@ struct dso {
 	bool is_explained; /* a warning has said why it lacks names */
 	/* Once it is loaded: */
 	struct symtab symtab;
-	struct image *image; /* NULL unless it is the file that was recorded */
-	uint64_t bias;	     /* without an image: from a recorded address to the table's */
-	struct inlines *inlines;
+	struct image *image;   /* NULL unless it is the file that was recorded */
+	uint64_t bias;	       /* without an image: from a recorded address to the table's */
+	struct image *vmlinux; /* of the kernel, if its symbols came from there */
+	struct units *units;
+	struct map lines;
+	size_t lines_missed;
 };
 
 struct dsos {
@@ -50,6 +54,7 @@ struct dsos {
 	struct map jits;      /* by pid */
 	struct jit *last_jit; /* leads to all others */
 	struct kernel *kernel;
+	struct source_files source_files;
 	/* If set, dso_load() first offers it the dso. It returns whether it has done the loading.
 	 */
 	bool (*own_load)(void *state, struct dso *dso);
@@ -63,6 +68,9 @@ void dsos_release(struct dsos *dsos, void (*unload)(struct dso *dso));
 
 /* The build id from its mapping, or else from the origin. */
 struct build_id dsos_recorded_id(const struct dsos *dsos, const struct dso *dso);
+
+/* The image that has its instructions and their debug information, or NULL. */
+struct image *dso_code(const struct dso *dso);
 
 /* The address in its table for `place`: an offset in a file, or else a recorded address.
  * The dso must be loaded. Returns false if there is none. */

@@ -3,10 +3,11 @@
 
 #include "common/memory.h"
 #include "common/message.h"
-#include "symbols/inlines.h"
 #include "symbols/kernel.h"
+#include "symbols/lines.h"
 #include "symbols/link_register.h"
 #include "symbols/load.h"
+#include "symbols/units.h"
 #include "symbols/unnamed.h"
 #include "symbols/unwind.h"
 
@@ -35,6 +36,7 @@ struct frames {
 	unsigned causes_shown; /* of code without a name */
 	struct link_registers *links;
 	const struct space *space; /* of the sample at hand */
+	struct map instructions;   /* by function and place */
 	struct frame *stack;
 	size_t depth, capacity;
 	struct cached cache[1 << CACHE_BITS];
@@ -165,16 +167,50 @@ static enum context context_of(const struct evspec_sample *sample)
 	return mode == PERF_RECORD_MISC_USER ? IN_USER : ELSEWHERE;
 }
 
+/* Adds what the settings ask for beyond the function. */
+static void add_detail(struct frames *frames, struct frame *frame, bool is_sampled)
+{
+	struct dsos *dsos = &frames->system->dsos;
+
+	if (!dsos->settings->detail || !frame->dso)
+		return;
+
+	uintptr_t owner = frame->symbol ? (uintptr_t)frame->symbol : (uintptr_t)frame->dso;
+	struct instruction *instruction = map_get(&frames->instructions, owner, frame->place);
+
+	if (!instruction) {
+		instruction = xcalloc(1, sizeof(*instruction));
+		instruction->function = frame->symbol;
+		map_put(&frames->instructions, owner, frame->place, instruction);
+	}
+	frame->instruction = instruction;
+	if (dsos->settings->detail < DETAIL_LINES)
+		return;
+	frame->line = line_at(dsos, frame->dso, frame->place - frame->is_return);
+	if (!frame->line->file)
+		lines_miss(frame->dso, frame->symbol, is_sampled);
+}
+
+struct frame frame_innermost(struct frame frame)
+{
+	if (frame.line && frame.line->inlined) {
+		frame.symbol = frame.line->inlined;
+		frame.inlined = true;
+	}
+	return frame;
+}
+
 struct frame frames_of_ip(struct frames *frames, const struct thread *thread,
 			  const struct evspec_sample *sample)
 {
 	frames->space = &thread->process->space;
 
-	const struct frame *frame = find(frames, context_of(sample), sample->ip);
+	struct frame frame = *find(frames, context_of(sample), sample->ip);
 
-	if (!frame->symbol && context_of(sample) == IN_USER)
-		unnamed_explain(&frames->causes_shown, frame->dso);
-	return *frame;
+	if (!frame.symbol && context_of(sample) == IN_USER)
+		unnamed_explain(&frames->causes_shown, frame.dso);
+	add_detail(frames, &frame, true);
+	return frame;
 }
 
 struct frame frames_of_addr(struct frames *frames, const struct thread *thread,
@@ -231,7 +267,7 @@ const struct name *frames_cgroup(const struct frames *frames, const struct evspe
 }
 
 /* Returns false when the stack is as deep as it may get. */
-static bool push(struct frames *frames, const struct frame *frame)
+static bool push_one(struct frames *frames, const struct frame *frame)
 {
 	size_t limit = frames->system->dsos.settings->max_stack;
 
@@ -248,24 +284,50 @@ static bool push(struct frames *frames, const struct frame *frame)
 	return frames->depth < limit;
 }
 
-static bool push_unwound(struct frames *frames, uint64_t ip)
+/* Leaves the frame with the line of the outermost call. */
+static void push_inlined(struct frames *frames, struct frame *frame)
 {
-	struct dsos *dsos = &frames->system->dsos;
-	struct frame frame = *find(frames, IN_USER, ip);
+	struct units *units = frame->symbol && frame->dso ? dso_units(frame->dso) : NULL;
 	uint64_t address;
 
-	if (dsos->settings->inlines && frame.symbol && frame.dso->image &&
-	    dso_address_of(frame.dso, frame.place, &address)) {
-		const struct inlined_calls *calls = inlines_at(dsos, frame.dso, address);
-		struct frame call = frame;
+	if (!units || !dso_address_of(frame->dso, frame->place - frame->is_return, &address))
+		return;
+	for (struct inlined_call *call = units_call_at(units, address); call; call = call->outer) {
+		struct frame inner = *frame;
 
-		call.inlined = true;
-		for (size_t i = calls->count; i--;) {
-			call.symbol = calls->symbols[i];
-			push(frames, &call);
-		}
+		inner.symbol = inlined_callee(&frames->system->dsos, units, call);
+		inner.inlined = true;
+		push_one(frames, &inner);
+		if (frame->line)
+			frame->line = frame->line->caller;
 	}
+}
+
+static bool push_found(struct frames *frames, struct frame frame, bool with_inlined)
+{
+	add_detail(frames, &frame, !frames->depth);
+	if (with_inlined)
+		push_inlined(frames, &frame);
+	return push_one(frames, &frame);
+}
+
+static bool push(struct frames *frames, const struct frame *frame)
+{
+	return push_found(frames, *frame, frames->system->dsos.settings->inlines_in_chains);
+}
+
+static bool push_caller(struct frames *frames, enum context context, uint64_t ip)
+{
+	struct frame frame = *find(frames, context, ip);
+
+	frame.is_return = true;
 	return push(frames, &frame);
+}
+
+static bool push_unwound(struct frames *frames, uint64_t ip)
+{
+	return push_found(frames, *find(frames, IN_USER, ip),
+			  frames->system->dsos.settings->inlines);
 }
 
 static void push_copy(struct frames *frames, const struct evspec_sample *sample)
@@ -316,10 +378,10 @@ static void push_part(struct frames *frames, const struct evspec_sample *sample,
 	if (context == IN_USER)
 		context = IN_USER_CALLER;
 	if (correction.caller && !is_caller_known(sample, correction.caller, first + 1, end))
-		push(frames, find(frames, context, correction.caller));
+		push_caller(frames, context, correction.caller);
 	for (size_t i = first + 1; has_room && i < end; i++, correction.stale >>= 1)
 		if (!(correction.stale & 1))
-			has_room = push(frames, find(frames, context, sample->chain[i]));
+			has_room = push_caller(frames, context, sample->chain[i]);
 }
 
 static void push_chain(struct frames *frames, const struct evspec_sample *sample, bool kernel_only)
@@ -397,6 +459,7 @@ void frames_free(struct frames *frames)
 {
 	unwinder_free(frames->unwinder);
 	link_registers_free(frames->links);
+	map_clear(&frames->instructions, free);
 	free(frames->stack);
 	free(frames);
 }

@@ -6,12 +6,21 @@
 
 #include <evspec/sample.h>
 
+/* There is one for each place of each function, so they compare by address. */
+struct instruction {
+	const struct symbol *function; /* that holds the code, or NULL */
+};
+
 struct frame {
 	uint64_t ip;
 	uint64_t place;		     /* the offset in its file, or else the ip again */
 	struct dso *dso;	     /* NULL if nothing is known to be mapped there */
 	const struct symbol *symbol; /* NULL if it is not known; else its name is set */
 	uint64_t offset;	     /* from the start of the function that holds the code */
+	const struct instruction *instruction; /* from DETAIL_ADDRESSES on, if it has a dso */
+	const struct source_line
+		*line;	/* under DETAIL_LINES: of the call, in all but the innermost */
+	bool is_return; /* its ip follows a call */
 	bool kernel;
 	bool inlined; /* into the next frame */
 };
@@ -22,6 +31,8 @@ void frames_free(struct frames *frames);
 /* Where the sample was taken. */
 struct frame frames_of_ip(struct frames *frames, const struct thread *thread,
 			  const struct evspec_sample *sample);
+/* The same, but as the innermost function that is inlined there, if lines are looked up. */
+struct frame frame_innermost(struct frame frame);
 /* What its data address points at. */
 struct frame frames_of_addr(struct frames *frames, const struct thread *thread,
 			    const struct evspec_sample *sample);

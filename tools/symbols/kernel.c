@@ -113,14 +113,16 @@ static bool read_kallsyms(struct dsos *dsos, const char *path)
 	return false;
 }
 
-/* Frees the image, which may be NULL. */
+/* Takes over the image, which may be NULL. */
 static bool read_vmlinux(struct kernel *kernel, struct image *image)
 {
 	if (!image)
 		return false;
 	symtab_read_image(&kernel->dso->symtab, image);
-	anchor_symbols(kernel, image->path);
-	image_free(image);
+	if (anchor_symbols(kernel, image->path))
+		kernel->dso->vmlinux = image;
+	else
+		image_free(image);
 	return true;
 }
 

@@ -3,9 +3,9 @@
 
 #include "common/memory.h"
 #include "common/message.h"
-#include "symbols/inlines.h"
 #include "symbols/jit.h"
 #include "symbols/kernel.h"
+#include "symbols/lines.h"
 #include "symbols/sources.h"
 
 #include <errno.h>
@@ -165,7 +165,8 @@ void dso_refuse(struct dso *dso)
 
 void dso_unload(struct dso *dso)
 {
-	inlines_free(dso->inlines);
+	lines_release(dso);
+	image_free(dso->vmlinux);
 	image_free(dso->image);
 	symtab_release(&dso->symtab);
 }

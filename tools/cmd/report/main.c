@@ -146,7 +146,7 @@ static int write_stacks(const struct report *report, const struct call_tree **tr
 	else if (report->view == VIEW_FLAMEGRAPH)
 		write_flamegraph(trees[0], report->table.show_samples, &gaps, out);
 	else
-		write_pprof(trees, number, &gaps, out);
+		write_pprof(trees, number, &gaps, &report->replay.system.dsos, out);
 	return view_output_close(&output);
 }
 
@@ -186,6 +186,13 @@ static int check_output(const struct report *report)
 	return view_output_check(report->output, report->replay.path);
 }
 
+static enum frame_detail detail_of(const struct report *report)
+{
+	if (report->view == VIEW_PPROF)
+		return DETAIL_LINES;
+	return MAX(report->table.order.detail, report->table.tree.branches.detail.detail);
+}
+
 static int run(struct report *report)
 {
 	const struct replay_handlers handlers = { take_event, take_sample, take_unselected,
@@ -200,13 +207,16 @@ static int run(struct report *report)
 	if (is_table && !report->table.separator && !report->replay.header_only)
 		report->table.columns = replay_use_terminal(&report->replay);
 	profile->without_stacks = is_table && report->table.only_self && !report->table.tree.form;
-	profile->key_of = is_table || report->view == VIEW_PPROF ? key_by_function : key_by_name;
+	profile->key_of = is_table || report->view == VIEW_PPROF ? key_by_address : key_by_name;
+	report->replay.settings.detail = detail_of(report);
 	profile->marks_waits = !is_table;
 	profile->wanted_event = report->event;
 	profile->weight_of = report->table.by_latency ? weight_by_latency : weight_by_period;
 	sort_order_apply(&report->table.order, profile, report->replay.names);
 
-	int status = replay_open(&report->replay, !is_table) ?: check_output(report);
+	int status = replay_open(&report->replay,
+				 !is_table || report->replay.settings.detail == DETAIL_LINES)
+			     ?: check_output(report);
 
 	if (status)
 		return status;

@@ -30,6 +30,7 @@ enum {
 	OPTION_NO_GROUP,
 	OPTION_GROUP_SORT,
 	OPTION_MEM_MODE,
+	OPTION_SOURCE_PATHS,
 };
 
 static const struct option_row rows[] = {
@@ -38,7 +39,9 @@ static const struct option_row rows[] = {
 	{ OPTION_PPROF, "pprof", "FILE", "write a profile for pprof" },
 	{ OPTION_MERGE_THREADS, "merge-threads", NULL, "start stacks without the thread's name" },
 	{ OPTION_EVENT, "event", "NAME", "only this event" },
-	{ 's', "sort", "KEY,...", "rows by comm, dso, symbol (the default), pid, cpu, a field..." },
+	{ 's', "sort", "KEY,...",
+	  "rows by comm, dso, symbol (the default), srcline, pid, a field..." },
+	{ OPTION_SOURCE_PATHS, "full-source-path", NULL, "show source files with their folders" },
 	{ OPTION_MEM_MODE, "mem-mode", NULL, "rows by memory level and data, weighed by latency" },
 	{ OPTION_CHILDREN, "children", NULL, "show total shares, and order by them (default)" },
 	{ OPTION_NO_CHILDREN, "no-children", NULL, "show only self shares" },
@@ -66,7 +69,7 @@ static const struct option_row rows[] = {
 	UNSUPPORTED("-b,--branch-stack -D,--dump-raw-trace -F,--fields -I,--show-info "
 		    "-m,--modules -p,--parent -T,--threads -v,--verbose -x,--exclude-other "
 		    "--addr2line --addr2line-style --asm-raw --branch-history --demangle-kernel "
-		    "--disable-order -M,--disassembler-style --full-source-path --gtk "
+		    "--disable-order -M,--disassembler-style --gtk "
 		    "--ignore-callees --ignore-vmlinux --itrace --latency --mmaps --ns "
 		    "--objdump --parallelism --percent-type --prefix --prefix-strip --pretty "
 		    "--raw-trace --samples --show-cpu-utilization --show-on-off-events "
@@ -205,6 +208,9 @@ static int take_option(void *state, int key, const char *argument)
 		report->table_option = "sort";
 		report->has_sort = true;
 		return sort_order_parse_with_fields(&report->table.order, argument);
+	case OPTION_SOURCE_PATHS:
+		report->replay.settings.shows_source_paths = true;
+		break;
 	case OPTION_MEM_MODE:
 		report->table.by_latency = true;
 		break;

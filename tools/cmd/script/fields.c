@@ -40,6 +40,7 @@ static const struct field_row {
 	{ "symoff", SHOW_SYMOFF, 0, NULL },
 	{ "dso", SHOW_DSO, 0, NULL },
 	{ "dsoff", SHOW_DSOFF, 0, NULL },
+	{ "srcline", SHOW_SRCLINE, PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN, NULL },
 	{ "iregs", SHOW_IREGS, PERF_SAMPLE_REGS_INTR, "-I" },
 	{ "uregs", SHOW_UREGS, PERF_SAMPLE_REGS_USER, "--user-regs" },
 	{ "brstack", SHOW_BRSTACK, PERF_SAMPLE_BRANCH_STACK, "-b or -j" },
@@ -52,10 +53,10 @@ static const struct field_row {
 };
 
 static const char *const unsupported_fields[] = {
-	"brcntr",      "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent",
-	"disasm",      "flags",		"insn",	       "insnlen",	 "ipc",
-	"machine_pid", "metric",	"srccode",     "srcline",	 "synth",
-	"tod",	       "vcpu",
+	"brcntr",     "brstackdisasm", "brstackinsn", "brstackinsnlen",
+	"callindent", "disasm",	       "flags",	      "insn",
+	"insnlen",    "ipc",	       "machine_pid", "metric",
+	"srccode",    "synth",	       "tod",	      "vcpu",
 };
 
 static const char *const class_names[] = {
@@ -150,6 +151,23 @@ int fields_parse(struct field_options *options, const char *text)
 	return status;
 }
 
+bool fields_add(const struct field_options *options, unsigned int fields)
+{
+	for (enum event_class class = 0; class < CLASSES; class ++)
+		if (options->classes[class].added & fields)
+			return true;
+	return false;
+}
+
+bool fields_only_add(const struct field_options *options, unsigned int fields)
+{
+	for (enum event_class class = 0; class < CLASSES; class ++)
+		if (options->classes[class].replaces_defaults || options->classes[class].removed ||
+		    options->classes[class].added != fields)
+			return false;
+	return true;
+}
+
 static enum event_class class_of(const struct recorded_event *event)
 {
 	switch (event->attr.type) {
@@ -193,6 +211,8 @@ unsigned int fields_of_event(const struct field_options *options,
 	for (size_t i = 0; i < ARRAY_SIZE(field_rows); i++)
 		if (!holds(event, &field_rows[i]))
 			fields &= ~field_rows[i].field;
+	if (fields & SHOW_SRCLINE)
+		fields |= SHOW_IP;
 	return fields & SHOW_DSOFF ? fields | SHOW_DSO : fields;
 }
 

@@ -24,6 +24,7 @@ enum {
 	SHOW_PHYS_ADDR = 1 << 16,
 	SHOW_INS_LAT = 1 << 17,
 	SHOW_RETIRE_LAT = 1 << 18,
+	SHOW_SRCLINE = 1 << 19,
 	SHOW_DSOFF = 1 << 20,
 	SHOW_DATA_SRC = 1 << 21,
 	SHOW_TRANSACTION = 1 << 22,
@@ -50,6 +51,10 @@ struct field_options {
 
 /* Takes one -F. Returns 0, or shows an error and returns the exit status. */
 int fields_parse(struct field_options *options, const char *text);
+
+/* Whether -F adds one of these fields for some events; and whether it does nothing else. */
+bool fields_add(const struct field_options *options, unsigned int fields);
+bool fields_only_add(const struct field_options *options, unsigned int fields);
 
 /* What to print for the event, of what its samples hold. */
 unsigned int fields_of_event(const struct field_options *options,

@@ -2,6 +2,7 @@
 #include "cmd/script/json_values.h"
 
 #include "common/clock.h"
+#include "symbols/lines.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -51,12 +52,37 @@ struct json_object *json_bytes(const void *data, size_t size)
 	return string;
 }
 
+static void add_line(struct json_object *object, const struct source_line *line)
+{
+	json_add(object, "srcfile", json_text(line->file ? line->file->path->text : NULL));
+	json_add(object, "srcline", line->file ? json_exact(line->number) : NULL);
+}
+
+void json_add_inlined(struct json_object *object, const struct frame *frame)
+{
+	if (!frame->line || !frame->line->inlined)
+		return;
+
+	struct json_object *array = json_new_array();
+
+	for (const struct source_line *line = frame->line; line; line = line->caller) {
+		struct json_object *level = json_append_object(array);
+		const struct symbol *function = line->inlined ?: frame->symbol;
+
+		json_add(level, "sym", json_text(function ? function->name->text : NULL));
+		add_line(level, line);
+	}
+	json_add(object, "inlines", array);
+}
+
 void json_add_frame(struct json_object *object, const struct frame *frame)
 {
 	json_add(object, "ip", json_hex(frame->ip));
 	json_add(object, "sym", json_text(frame->symbol ? frame->symbol->name->text : NULL));
 	json_add(object, "symoff", frame->symbol ? json_exact(frame->offset) : NULL);
 	json_add(object, "dso", json_text(frame->dso ? frame->dso->path->text : NULL));
+	if (frame->line)
+		add_line(object, frame->line);
 	if (frame->inlined)
 		json_set_bool(object, "inlined", true);
 }

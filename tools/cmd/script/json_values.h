@@ -16,5 +16,7 @@ struct json_object *json_bytes(const void *data, size_t size);
 void json_add_start(struct json_object *object, const struct sample *sample,
 		    const struct thread *thread);
 void json_add_frame(struct json_object *object, const struct frame *frame);
+/* The functions and lines at a sample's ip, innermost first, if any is inlined there. */
+void json_add_inlined(struct json_object *object, const struct frame *frame);
 
 #endif

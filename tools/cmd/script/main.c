@@ -16,6 +16,7 @@ enum {
 	OPTION_NS,
 	OPTION_RELTIME,
 	OPTION_DELTATIME,
+	OPTION_SOURCE_PATHS,
 	OPTION_SHOW, /* and one more for each record_group */
 };
 
@@ -23,6 +24,7 @@ static const struct option_row rows[] = {
 	{ 'F', "fields", "FIELD,...", "the fields to print, or changes such as +pid,-dso" },
 	{ OPTION_JSON, "json", NULL, "print each sample as a JSON object on a line" },
 	{ 'G', "hide-call-graph", NULL, "leave out stacks" },
+	{ OPTION_SOURCE_PATHS, "full-source-path", NULL, "print source files with their folders" },
 	{ OPTION_NS, "ns", NULL, "print times to the nanosecond" },
 	{ OPTION_RELTIME, "reltime", NULL, "print times since the first sample" },
 	{ OPTION_DELTATIME, "deltatime", NULL, "print times since the previous sample" },
@@ -43,7 +45,7 @@ static const struct option_row rows[] = {
 	UNSUPPORTED("-a,--all-cpus -d,--debug-mode -D,--dump-raw-trace -g,--gen-script "
 		    "-I,--show-info -L,--Latency -l,--list -s,--script -v,--verbose --addr-range "
 		    "--addr2line --call-ret-trace --call-trace --demangle-kernel --dlarg "
-		    "--dlfilter --dump-unsorted-raw-trace --full-source-path --graph-function "
+		    "--dlfilter --dump-unsorted-raw-trace --graph-function "
 		    "--guest-code --guestkallsyms --guestmodules --guestmount --guestvmlinux "
 		    "--insn-trace --itrace --list-dlfilters --max-blocks --merge-callchains "
 		    "--per-event-dump --show-kernel-path --show-on-off-events --stitch-lbr "
@@ -76,6 +78,9 @@ static int take_option(void *state, int key, const char *argument)
 		break;
 	case 'G':
 		script->hide_stacks = true;
+		break;
+	case OPTION_SOURCE_PATHS:
+		script->printer.source_paths = true;
 		break;
 	case OPTION_NS:
 		script->printer.nanoseconds = true;
@@ -218,7 +223,7 @@ static void note_records_not_kept(const struct script *script)
 
 static const char *option_against_json(const struct script *script)
 {
-	if (script->fields.given)
+	if (script->fields.given && !fields_only_add(&script->fields, SHOW_SRCLINE))
 		return "-F";
 	if (script->printer.time_base != TIME_ABSOLUTE)
 		return script->printer.time_base == TIME_SINCE_FIRST ? "--reltime" : "--deltatime";
@@ -237,6 +242,9 @@ static int run(struct script *script)
 	if (script->json && option_against_json(script))
 		return fail_usage("%s changes the text layout, and does not go with --json",
 				  option_against_json(script));
+
+	if (fields_add(&script->fields, SHOW_SRCLINE))
+		script->replay.settings.detail = DETAIL_LINES;
 
 	int status = replay_open(&script->replay, true);
 

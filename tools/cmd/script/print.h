@@ -19,7 +19,7 @@ struct event_layout {
 struct printer {
 	struct frames *frames;
 	struct bytes out;
-	bool nanoseconds;
+	bool nanoseconds, source_paths;
 	enum time_base time_base;
 	bool has_origin;
 	uint64_t origin;     /* of the times that are printed */

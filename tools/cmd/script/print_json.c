@@ -125,6 +125,7 @@ void print_json(struct printer *printer, const struct event_layout *layout,
 		struct frame frame = frames_of_ip(printer->frames, thread, &sample->data);
 
 		json_add_frame(object, &frame);
+		json_add_inlined(object, &frame);
 	}
 	add_optional_numbers(object, sample);
 	if (type & PERF_SAMPLE_CGROUP) {

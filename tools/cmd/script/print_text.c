@@ -4,6 +4,7 @@
 #include "cmd/script/cpu_state.h"
 #include "common/clock.h"
 #include "profile/sample_words.h"
+#include "symbols/lines.h"
 #include "tracepoints/formats.h"
 
 #include <sys/param.h>
@@ -121,7 +122,7 @@ static void print_frame(struct bytes *out, unsigned int fields, uint64_t address
 		}
 	}
 	if (frame->inlined) {
-		bytes_add_text(out, " (inlined)");
+		bytes_add_text(out, fields & SHOW_SRCLINE ? "" : " (inlined)");
 	} else if (fields & SHOW_DSO && !frame->dso) {
 		bytes_add_text(out, " ([unknown])");
 	} else if (fields & SHOW_DSO) {
@@ -133,6 +134,30 @@ static void print_frame(struct bytes *out, unsigned int fields, uint64_t address
 		}
 		bytes_add_char(out, ')');
 	}
+}
+
+/* On a line of its own. */
+static void print_source(struct printer *printer, const struct frame *frame)
+{
+	struct bytes *out = &printer->out;
+
+	if (!frame->line)
+		return;
+	bytes_add_text(out, "\n  ");
+	if (frame->line->file) {
+		const char *path = frame->line->file->path->shown;
+
+		bytes_add_text(out, printer->source_paths ? path : basename(path));
+		bytes_add_char(out, ':');
+		bytes_add_decimal(out, frame->line->number, 0, ' ');
+	} else {
+		add_name(out, frame->dso->short_name);
+		bytes_add_char(out, '[');
+		bytes_add_hex(out, frame->place, 0, ' ');
+		bytes_add_char(out, ']');
+	}
+	if (frame->inlined)
+		bytes_add_text(out, " (inlined)");
 }
 
 static void print_location(struct printer *printer, const struct event_layout *layout,
@@ -158,6 +183,8 @@ static void print_location(struct printer *printer, const struct event_layout *l
 	for (size_t i = 0; i < depth; i++) {
 		bytes_add_char(out, '\t');
 		print_frame(out, layout->fields, stack[i].place, &stack[i]);
+		if (layout->fields & SHOW_SRCLINE)
+			print_source(printer, &stack[i]);
 		bytes_add_char(out, '\n');
 	}
 }
@@ -316,5 +343,10 @@ void print_text(struct printer *printer, const struct event_layout *layout,
 		print_page_size(out, sample->data.data_page_size);
 	if (fields & SHOW_CODE_PAGE_SIZE)
 		print_page_size(out, sample->data.code_page_size);
+	if (fields & SHOW_SRCLINE && !layout->with_stack) {
+		struct frame frame = frames_of_ip(printer->frames, thread, &sample->data);
+
+		print_source(printer, &frame);
+	}
 	bytes_add_char(out, '\n');
 }

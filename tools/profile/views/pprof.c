@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "symbols/lines.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -30,22 +31,33 @@ enum {
 	LABEL_KEY = 1,
 	LABEL_TEXT = 2,
 	MAPPING_ID = 1,
+	MAPPING_START = 2,
+	MAPPING_LIMIT = 3,
+	MAPPING_OFFSET = 4,
 	MAPPING_FILE = 5,
+	MAPPING_BUILD_ID = 6,
 	MAPPING_HAS_FUNCTIONS = 7,
+	MAPPING_HAS_FILES = 8,
+	MAPPING_HAS_LINES = 9,
+	MAPPING_HAS_INLINES = 10,
 	LOCATION_ID = 1,
 	LOCATION_MAPPING = 2,
+	LOCATION_ADDRESS = 3,
 	LOCATION_LINE = 4,
 	LINE_FUNCTION = 1,
+	LINE_NUMBER = 2,
 	FUNCTION_ID = 1,
 	FUNCTION_NAME = 2,
+	FUNCTION_FILE = 4,
 };
 
 enum { WIRE_NUMBER = 0, WIRE_BYTES = 2 };
 
 struct encoder {
 	struct bytes profile; /* what is not compressed yet */
+	const struct dsos *dsos;
 	struct map names;
-	struct map strings, mappings, locations; /* each to its uint64_t number */
+	struct map strings, mappings, functions, locations; /* each to its uint64_t number */
 	z_stream gzip;
 	FILE *out;
 };
@@ -79,15 +91,16 @@ static void put_message(struct bytes *out, unsigned int field, struct bytes *mes
 }
 
 /* Numbers keys from 1. Returns true for one that is new. */
-static bool number_of(struct map *numbers, const void *key, uint64_t *number)
+static bool number_of(struct map *numbers, const void *key, const void *second_key,
+		      uint64_t *number)
 {
-	uint64_t *known = map_get(numbers, (uintptr_t)key, 0);
+	uint64_t *known = map_get(numbers, (uintptr_t)key, (uintptr_t)second_key);
 	bool is_new = !known;
 
 	if (is_new) {
 		known = xcalloc(1, sizeof(*known));
 		*known = numbers->count + 1;
-		map_put(numbers, (uintptr_t)key, 0, known);
+		map_put(numbers, (uintptr_t)key, (uintptr_t)second_key, known);
 	}
 	*number = *known;
 	return is_new;
@@ -99,9 +112,39 @@ static uint64_t string_index(struct encoder *encoder, const char *text)
 	const struct name *name = name_of(&encoder->names, text);
 	uint64_t number;
 
-	if (number_of(&encoder->strings, name, &number))
+	if (number_of(&encoder->strings, name, NULL, &number))
 		put_bytes(&encoder->profile, PROFILE_STRING, name->shown, name->shown_length);
 	return number - 1;
+}
+
+/* Processes load a file at many addresses, so it is given where it was linked. */
+static void put_extent(struct bytes *mapping, const struct dso *dso)
+{
+	const struct image *image = dso ? dso_code(dso) : NULL;
+	const GElf_Phdr *first = NULL, *last = NULL;
+
+	for (size_t i = 0; image && i < image->segment_count; i++) {
+		if (image->segments[i].p_flags & PF_X) {
+			last = &image->segments[i];
+			first = first ?: last;
+		}
+	}
+	if (!first) {
+		put_number(mapping, MAPPING_LIMIT, UINT64_MAX);
+		return;
+	}
+	put_number(mapping, MAPPING_START, first->p_vaddr);
+	put_number(mapping, MAPPING_LIMIT, last->p_vaddr + last->p_memsz);
+	put_number(mapping, MAPPING_OFFSET, first->p_offset);
+}
+
+static void put_build_id(struct encoder *encoder, struct bytes *mapping, const struct dso *dso)
+{
+	struct build_id id =
+		dso_code(dso) ? dso_code(dso)->build_id : dsos_recorded_id(encoder->dsos, dso);
+	char text[BUILD_ID_TEXT_SIZE];
+
+	put_number(mapping, MAPPING_BUILD_ID, string_index(encoder, build_id_text(&id, text)));
 }
 
 static uint64_t mapping_id(struct encoder *encoder, const struct dso *dso)
@@ -109,38 +152,71 @@ static uint64_t mapping_id(struct encoder *encoder, const struct dso *dso)
 	struct bytes mapping = { 0 };
 	uint64_t id;
 
-	if (number_of(&encoder->mappings, dso, &id)) {
-		put_number(&mapping, MAPPING_ID, id);
-		put_number(&mapping, MAPPING_FILE,
-			   string_index(encoder, dso ? dso->path->text : ""));
-		/* Or pprof would look for the file, and name it all again. */
-		put_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
-		put_message(&encoder->profile, PROFILE_MAPPING, &mapping);
-	}
+	if (!number_of(&encoder->mappings, dso, NULL, &id))
+		return id;
+	put_number(&mapping, MAPPING_ID, id);
+	put_extent(&mapping, dso);
+	put_number(&mapping, MAPPING_FILE, string_index(encoder, dso ? dso->path->text : ""));
+	if (dso)
+		put_build_id(encoder, &mapping, dso);
+	/* Or pprof would look for the file, and name it all again, perhaps from another build. */
+	for (unsigned int field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
+		put_number(&mapping, field, true);
+	put_message(&encoder->profile, PROFILE_MAPPING, &mapping);
 	return id;
 }
 
-/* Each function is one location, with the same id. */
+static uint64_t function_id(struct encoder *encoder, const struct frame *frame,
+			    const struct source_file *file)
+{
+	struct bytes label = { 0 }, function = { 0 };
+	uint64_t id;
+
+	if (!number_of(&encoder->functions, key_by_function(frame), file, &id))
+		return id;
+	node_add_label(&(struct node){ .frame = *frame, .depth = THREAD_DEPTH + 1 }, &label);
+	put_number(&function, FUNCTION_ID, id);
+	put_number(&function, FUNCTION_NAME, string_index(encoder, bytes_text(&label)));
+	put_number(&function, FUNCTION_FILE, string_index(encoder, file ? file->path->text : ""));
+	put_message(&encoder->profile, PROFILE_FUNCTION, &function);
+	free(label.data);
+	return id;
+}
+
+/* One for each function that is inlined there, and then the one that holds the code. */
+static void put_lines(struct encoder *encoder, struct bytes *location, struct frame frame)
+{
+	if (frame.instruction)
+		frame.symbol = frame.instruction->function;
+	do {
+		const struct source_line *line = frame.line;
+		struct frame inner = frame_innermost(frame);
+		struct bytes message = { 0 };
+
+		put_number(&message, LINE_FUNCTION,
+			   function_id(encoder, &inner, line ? line->file : NULL));
+		put_number(&message, LINE_NUMBER, line ? line->number : 0);
+		put_message(location, LOCATION_LINE, &message);
+		frame.line = line ? line->caller : NULL;
+	} while (frame.line);
+}
+
+/* A caller's address lies inside its call. */
 static uint64_t location_id(struct encoder *encoder, const struct node *node)
 {
 	const struct frame *frame = &node->frame;
-	struct bytes label = { 0 }, message = { 0 }, line = { 0 };
-	uint64_t id;
+	uint64_t id, address = frame->place - frame->is_return;
+	struct bytes location = { 0 };
 
-	if (!number_of(&encoder->locations,
-		       frame->symbol ? (const void *)frame->symbol : frame->dso, &id))
+	if (!number_of(&encoder->locations, key_by_address(frame), NULL, &id))
 		return id;
-	node_add_label(node, &label);
-	put_number(&message, FUNCTION_ID, id);
-	put_number(&message, FUNCTION_NAME, string_index(encoder, bytes_text(&label)));
-	put_message(&encoder->profile, PROFILE_FUNCTION, &message);
-	free(label.data);
-
-	put_number(&line, LINE_FUNCTION, id);
-	put_number(&message, LOCATION_ID, id);
-	put_number(&message, LOCATION_MAPPING, mapping_id(encoder, frame->dso));
-	put_message(&message, LOCATION_LINE, &line);
-	put_message(&encoder->profile, PROFILE_LOCATION, &message);
+	if (frame->dso && dso_code(frame->dso))
+		dso_address_of(frame->dso, address, &address);
+	put_number(&location, LOCATION_ID, id);
+	put_number(&location, LOCATION_MAPPING, mapping_id(encoder, frame->dso));
+	put_number(&location, LOCATION_ADDRESS, frame->dso ? address : 0);
+	put_lines(encoder, &location, *frame);
+	put_message(&encoder->profile, PROFILE_LOCATION, &location);
 	return id;
 }
 
@@ -159,6 +235,14 @@ static void compress_profile(struct encoder *encoder, int flush)
 	encoder->profile.size = 0;
 }
 
+/* Past the frames that the node is inlined into. */
+static const struct node *caller_of(const struct node *node)
+{
+	while (node->frame.inlined && node->parent->depth > THREAD_DEPTH)
+		node = node->parent;
+	return node->parent;
+}
+
 /* Each tree has two columns of values: its samples, and their periods. */
 static void put_sample(struct encoder *encoder, const struct node *leaf, size_t column,
 		       size_t tree_count, bool has_waits)
@@ -167,7 +251,7 @@ static void put_sample(struct encoder *encoder, const struct node *leaf, size_t 
 
 	/* A wait's state is a label here, or pprof would take it for the function that waits. */
 	for (const struct node *node = leaf->wait ? leaf->parent : leaf; node->depth > THREAD_DEPTH;
-	     node = node->parent)
+	     node = caller_of(node))
 		put_varint(&part, location_id(encoder, node));
 	put_message(&sample, SAMPLE_LOCATION, &part);
 	for (size_t i = 0; i < tree_count; i++) {
@@ -225,9 +309,9 @@ static void put_gaps(struct encoder *encoder, const struct gaps *gaps)
 }
 
 void write_pprof(const struct call_tree *const *trees, size_t tree_count, const struct gaps *gaps,
-		 FILE *out)
+		 const struct dsos *dsos, FILE *out)
 {
-	struct encoder encoder = { .out = out };
+	struct encoder encoder = { .dsos = dsos, .out = out };
 
 	if (deflateInit2(&encoder.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
 			 GZIP_MEMORY, Z_DEFAULT_STRATEGY) != Z_OK)
@@ -255,5 +339,6 @@ void write_pprof(const struct call_tree *const *trees, size_t tree_count, const 
 	map_clear(&encoder.names, free);
 	map_clear(&encoder.strings, free);
 	map_clear(&encoder.mappings, free);
+	map_clear(&encoder.functions, free);
 	map_clear(&encoder.locations, free);
 }

@@ -40,6 +40,6 @@ void write_flamegraph(const struct call_tree *tree, bool by_samples, const struc
 
 /* The first tree is the one that pprof shows by default. */
 void write_pprof(const struct call_tree *const *trees, size_t tree_count, const struct gaps *gaps,
-		 FILE *out);
+		 const struct dsos *dsos, FILE *out);
 
 #endif
