@@ -40,8 +40,8 @@ shares_are_perfs() {
 		# perf diff gives no change for what is gone.
 		assert_equal "$(ours '$5, $7' -S grows,stays)" "$(perf diff -s symbol 2>/dev/null | tr -d % |
 			awk '$NF ~ /^(grows|stays)$/ { print $NF, $1, $2 }' | sort)"
-		assert_equal "$(ours '$7' --children | grep -v ' 0.00$')" "$(total_shares perf.data)"
-		assert_equal "$(ours '$6' --children)" "$(total_shares perf.data.old)"
+		assert_equal "$(ours '$8' --children | grep -v ' 0.00$')" "$(total_shares perf.data)"
+		assert_equal "$(ours '$7' --children)" "$(total_shares perf.data.old)"
 	}
 }
 
