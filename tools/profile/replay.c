@@ -40,7 +40,7 @@ int replay_open(struct replay *replay, bool inlines)
 }
 
 /* The pipe form may say more of its origin at any time. */
-static void update_origin(struct replay *replay)
+static inline __attribute__((always_inline)) void update_origin(struct replay *replay)
 {
 	const struct recording *recording = replay->recording;
 	struct origin *origin = &replay->origin;

@@ -254,8 +254,8 @@ static bool lists_function(const struct word_list *list, const struct name *name
 	return false;
 }
 
-bool sample_selection_has_task(const struct sample_selection *selection, const struct name *comm,
-			       int32_t pid, int32_t tid)
+inline bool sample_selection_has_task(const struct sample_selection *selection,
+				      const struct name *comm, int32_t pid, int32_t tid)
 {
 	return (!selection->comms.count || word_list_has(&selection->comms, comm)) &&
 	       (!selection->pids.count || map_get(&selection->pids, pid, 0)) &&
