@@ -154,7 +154,6 @@ static void *sleep_through(void *unused)
 struct job {
 	const char *name;
 	void *(*run)(void *);
-	int64_t created;
 };
 
 static void *run_job(void *state)
@@ -162,8 +161,11 @@ static void *run_job(void *state)
 	const struct job *job = state;
 
 	pthread_setname_np(pthread_self(), job->name);
+
+	int64_t start = now();
+
 	job->run(NULL);
-	show(job->name, now() - job->created);
+	show(job->name, now() - start);
 
 	FILE *file = fopen("/proc/thread-self/schedstat", "r");
 	char delay[32];
@@ -190,11 +192,11 @@ int main(int argc, char **argv)
 		const char *mode;
 		struct job jobs[2];
 	} modes[] = {
-		{ "mix", { { "mixer", mix, 0 } } },
-		{ "rivals", { { "rival1", spin, 0 }, { "rival2", spin, 0 } } },
-		{ "rally", { { "server", serve, 0 }, { "answerer", answer, 0 } } },
-		{ "queue", { { "queuer", queue_up, 0 }, { "hog", hog, 0 } } },
-		{ "nap", { { "sleeper", sleep_through, 0 }, { "napper", take_naps, 0 } } },
+		{ "mix", { { "mixer", mix } } },
+		{ "rivals", { { "rival1", spin }, { "rival2", spin } } },
+		{ "rally", { { "server", serve }, { "answerer", answer } } },
+		{ "queue", { { "queuer", queue_up }, { "hog", hog } } },
+		{ "nap", { { "sleeper", sleep_through }, { "napper", take_naps } } },
 	};
 	struct job *jobs = NULL;
 	pthread_t threads[2];
@@ -207,11 +209,9 @@ int main(int argc, char **argv)
 		return 2;
 	count = strtol(argv[2], NULL, 10);
 	stay_on_one_cpu();
-	for (; started < 2 && jobs[started].name; started++) {
-		jobs[started].created = now();
+	for (; started < 2 && jobs[started].name; started++)
 		if (pthread_create(&threads[started], NULL, run_job, &jobs[started]))
 			return 1;
-	}
 	while (started--)
 		pthread_join(threads[started], NULL);
 	return 0;
