@@ -84,7 +84,8 @@ samples_in() {
 	wait_until grep -q "$busy:spin  *\[.\] spin" tables
 	kill "$pid"
 	wait "$pid"
-	kill -0 "$busy"
+	kill "$busy"
+	wait "$busy" || assert_equal $? 143
 	assert_lacks "$(<tables)" "[k]"
 }
 
@@ -109,6 +110,18 @@ samples_in() {
 	wait "$pid"
 	assert_has "$(tail -2 tables)" "# Samples: "
 	assert_lacks "$(tail -4 tables)" short-lived
+}
+
+@test "top: a program without a build id gives its names to no later one in its file" {
+	objcopy -R .note.gnu.build-id "$PROGRAMS/known_stacks" program
+	objcopy --redefine-sym leaf=other program other
+	mkfifo go
+	in_background "$TOOL" top -d 0.1 -z -n -E 1000 "${FAULTS[@]}" \
+		sh -c './program; read -r _ <go; cat other >program; ./program' >tables
+	wait_until sh -c 'grep -q "second thread" tables && tail -2 tables | grep -q "^# Samples: 0 "'
+	echo >go
+	wait "$pid"
+	assert_equal "$(samples_in leaf <tables)" 8
 }
 
 @test "top: lost samples are shown above the table" {

@@ -8,12 +8,11 @@
 #include "common/memory.h"
 #include "common/message.h"
 #include "symbols/load.h"
-#include "symbols/process_files.h"
 #include "symbols/sweep.h"
 
 /* Files that are held in case a sample comes. The kernel limits our mappings. */
 #define HELD_MAX 8192
-/* From a mapping to our look at its file, and to the turn of its last sample. */
+/* From our look at a mapping to the turn of the samples before it, at most. */
 #define LAG_SECONDS 1
 
 /* A file without a build id that was overwritten, so that a sample may be of either content. */
@@ -84,17 +83,21 @@ static void doubt(struct live_names *names, struct dso *dso)
 }
 
 /* An overwritten file keeps its inode, which without a build id is all that a record has. */
-static bool may_be_overwritten(const struct live_names *names, const struct dso *dso, int32_t pid,
-			       const struct mapping *mapping)
+static bool may_be_overwritten(const struct live_names *names, const struct dso *dso,
+			       const struct evspec_record *map, const struct mapping *mapping)
 {
-	struct image *again = sampled_file_open(names->system->dsos.settings, dso, pid, mapping);
-	struct timespec then = dso->image->status.st_mtim, start;
-	bool has_changed = again && nanoseconds(again->status.st_mtim) != nanoseconds(then);
+	struct image *again =
+		sampled_file_open(names->system->dsos.settings, dso, map->pid, mapping);
+	uint64_t modified = nanoseconds(dso->image->status.st_mtim), time = map->sample_id.time;
+	bool has_changed = again && nanoseconds(again->status.st_mtim) != modified;
+	struct timespec now;
 
 	image_free(again);
-	/* Or that happened between the end of a short process and our first look. */
-	return has_changed ||
-	       (llabs(time(NULL) - then.tv_sec) <= LAG_SECONDS && !process_start_time(pid, &start));
+	clock_gettime(CLOCK_REALTIME, &now);
+	/* Or that happened between the mapping and our first look. A time in the future comes from
+	 * another machine's clock. */
+	return has_changed || (time && modified <= nanoseconds(now) &&
+			       nanoseconds(now) - modified < monotonic_ns() - time);
 }
 
 void live_names_see_mapping(struct live_names *names, const struct evspec_record *map)
@@ -117,7 +120,7 @@ void live_names_see_mapping(struct live_names *names, const struct evspec_record
 		dso->loaded &= !dso->image;
 	}
 	if (dso->image && !dso->identity.build_id.size &&
-	    may_be_overwritten(names, dso, map->pid, &mapping))
+	    may_be_overwritten(names, dso, map, &mapping))
 		doubt(names, dso);
 }
 

@@ -8,7 +8,8 @@
 struct live_names *live_names_new(struct system *system);
 void live_names_free(struct live_names *names);
 
-/* Takes a record of a mapping as soon as it comes, since its process may be gone by its turn. */
+/* Takes a record of a mapping as soon as it comes, since its process may be gone by its turn. Its
+ * time is by CLOCK_MONOTONIC. */
 void live_names_see_mapping(struct live_names *names, const struct evspec_record *map);
 /* Comes before any of the sample's frames is looked up. */
 void live_names_see_sample(struct live_names *names, const struct evspec_sample *sample);

@@ -205,6 +205,8 @@ static int complete(const struct parser *parser, char **command)
 	if (options->uses_screen && options->symbols.name_style == NAMES_USUAL)
 		options->symbols.name_style = NAMES_SHORT;
 	choose_stacks(options);
+	options->capture.has_clock = true;
+	options->capture.clock = CLOCK_MONOTONIC;
 	options->capture.sample_bits |= options->order.splits_by;
 	return target_set_command(options->target, command) ?: settings_check(&options->capture);
 }
