@@ -46,7 +46,7 @@ static const struct lacking {
 	  "evsel-tool report --symfs DIR" },
 	{ "buildid-list", "list the files that have samples", "evsel-tool report -s dso" },
 	{ "c2c", "sample data addresses, with a memory event if the CPU has one",
-	  "evsel-tool record -d -W COMMAND && evsel-tool script -F +addr" },
+	  "evsel-tool record -d -W COMMAND && evsel-tool report --mem-mode" },
 	{ "check", "no feature is optional in a build; see what this machine has",
 	  "evsel-tool list" },
 	{ "config", "every setting is an option", "evsel-tool record --help" },
@@ -70,7 +70,7 @@ static const struct lacking {
 	{ "lock", "sample the waits for the kernel's locks",
 	  "evsel-tool record -g -e lock:contention_begin COMMAND && evsel-tool report" },
 	{ "mem", "sample data addresses, with a memory event if the CPU has one",
-	  "evsel-tool record -d -W COMMAND && evsel-tool script -F +addr" },
+	  "evsel-tool record -d -W COMMAND && evsel-tool report --mem-mode" },
 	{ "probe",
 	  "a function or a marker is an event as it stands: write -e 'kprobe:FUNCTION(ARGS)', "
 	  "-e 'uprobe:PATH:FUNCTION(ARGS)' or -e usdt:PATH:PROVIDER:NAME; see evspec-probes(7)",
