@@ -6,7 +6,7 @@ load ../support/common
 load ../support/reading
 
 STACKS=$PROGRAMS/known_stacks
-OURS='leaf|middle|outer|recurse|main'
+OURS='leaf|middle|outer|recurse|in_thread|on_signal'
 
 setup() {
 	common_setup
@@ -16,14 +16,14 @@ setup() {
 }
 
 # stacks COMMAND...: each of our functions' rows, and its folded stacks as far as they are in ours.
-# The two tools name the frames in libc differently.
+# The two tools name the frames in libc differently, and perf misnames one that main calls last.
 stacks() {
 	squeezed "$@" -s symbol | sed 's/ - -$//' | awk -v ours="^($OURS)\$" '
 		/^#/ { next }
 		/ \[[.k]\] / { row = $NF ~ ours ? $NF : ""; if (row) print; next }
 		row {
 			path = ""
-			for (i = 1; i <= split($2, frames, ";"); i++)
+			for (i = 1; i <= split(substr($0, length($1) + 2), frames, ";"); i++)
 				if (frames[i] ~ ours)
 					path = path ";" frames[i]
 			sums[row path] += $1
@@ -38,11 +38,12 @@ stacks() {
 		options=(-i perf.data --stdio -g folded,0,period,$how)
 		ours=$(stacks "$TOOL" report "${options[@]}")
 		assert_equal "$ours" "$(stacks perf report "${options[@]}")"
-		assert_has "$ours" ';recurse;recurse;recurse;'
+		assert_has "$ours" ';recurse;recurse;recurse'
 	done
 	# Among a row's callees, perf also lists the callers of the row's own samples.
 	callees() { stacks "$@" -i perf.data --stdio -g folded,0,period,caller | grep -E '^(outer|recurse);.*;leaf '; }
 	assert_equal "$(callees "$TOOL" report)" "$(callees perf report)"
+	assert_has "$(callees "$TOOL" report)" ';outer;middle;leaf 1'
 
 	share() { squeezed "$@" -i perf.data --stdio -s symbol -S leaf -g graph,0,callee --no-children; }
 	assert_equal "$(share "$TOOL" report | grep -m1 -oP '[\d.]+(?=% recurse)')" \
@@ -62,4 +63,20 @@ stacks() {
 			grep -qE '^[0-9.]+% [0-9.]+% \[.\] leaf$' <<<"$ours"
 		done
 	done
+}
+
+@test "report: -g srcline and -g address tell a caller's call sites apart" {
+	cc -g -O0 -xc - -o app <<-'END'
+		#line 1 "app.c"
+		char pages[4 << 16];
+		void touch(int i) { pages[i << 16] = 1; }
+		int main(void) {
+			touch(1);
+			touch(2); touch(3);
+		}
+	END
+	"$TOOL" record -q -g -e page-faults:u -c 1 ./app
+	sites() { "$TOOL" report --callers touch -g "folded,count,$1" | grep '^[0-9]' | cut -d';' -f1,2; }
+	assert_equal "$(sites srcline)" $'2 touch app.c:2;main app.c:5\n1 touch app.c:2;main app.c:4'
+	assert_equal "$(sites address | grep -E '^1 .*;main app.c:[45] \+0x[0-9a-f]+$' | sort -u | wc -l)" 3
 }

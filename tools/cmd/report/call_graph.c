@@ -27,8 +27,7 @@ static const struct {
 	{ "period", SETS_VALUE, TREE_PERIOD, NULL },
 	{ "count", SETS_VALUE, TREE_COUNT, NULL },
 	{ "function", SETS_KEY, 0, NULL },
-	/* perf shows an address as its line too. */
-	{ "address", SETS_KEY, 0, "dso,symbol,symoff,srcline" },
+	{ "address", SETS_KEY, 0, "dso,symbol,srcline,symoff" },
 	{ "srcline", SETS_KEY, 0, "dso,symbol,srcline" },
 };
 

@@ -38,12 +38,17 @@ static void add_label(const struct drawing *drawing, const struct branch *branch
 		return;
 	}
 	node_add_label(branch->node, out);
-	/* The keys before the last only keep functions apart. */
-	if (detail->count) {
-		char *cell = sort_cell(detail, detail->count - 1, branch->node);
+	for (size_t i = 0; i < detail->count; i++) {
+		/* The label has said which function it is. */
+		if (!detail->keys[i]->detail)
+			continue;
+
+		char *cell = sort_cell(detail, i, branch->node);
+		const char *offset =
+			detail->keys[i]->detail == DETAIL_ADDRESSES ? strrchr(cell, '+') : NULL;
 
 		bytes_add_char(out, ' ');
-		bytes_add_text(out, cell);
+		bytes_add_text(out, offset ?: cell);
 		free(cell);
 	}
 	if (branch->node->frame.inlined)
@@ -105,7 +110,8 @@ static void add_rails(struct drawing *drawing)
 double tree_far_threshold(const struct tree_settings *settings)
 {
 	bool is_higher = settings->is_of_row && settings->form == TREE_GRAPH &&
-			 settings->branches.kind != BRANCH_STACKS;
+			 settings->branches.kind != BRANCH_STACKS &&
+			 !settings->branches.detail.count;
 
 	return MAX(settings->threshold, is_higher ? FAR_THRESHOLD : 0);
 }
