@@ -29,28 +29,51 @@ static int refuse_rings(struct evspec_diag *diag, int error)
 /* What the rings may shrink to under the events as they are planned. */
 static size_t least_ring_bytes(const struct plan *plan)
 {
-	/* The first of two sets of rings must not take all the memory that we may lock. */
+	/* The first of several sets of rings must not take all the memory that we may lock. */
 	if (plan->settings->ring_bytes || plan->settings->off_cpu)
 		return plan->ring_bytes;
 	return plan->unwinds ? MIN(plan->ring_bytes, UNWINDING_RING_BYTES) : 2 * plan->watermark;
 }
 
+static void free_rings(struct capture *capture)
+{
+	evspec_rings_free(capture->rings);
+	evspec_rings_free(capture->switch_rings);
+	evspec_rings_free(capture->stack_rings);
+	capture->rings = capture->switch_rings = capture->stack_rings = NULL;
+}
+
+/* `other` may be NULL. */
+static int map_set(const struct evspec_counters *counters, const struct evspec_counters *other,
+		   size_t bytes, size_t least, struct evspec_rings **rings,
+		   struct evspec_diag **diag)
+{
+	EVSPEC_OPTS(evspec_rings_opts, opts, .bytes = bytes, .min_bytes = least, .others = &other,
+		    .other_count = other != NULL);
+
+	return evspec_rings_map(counters, &opts, rings, diag);
+}
+
 static int map_rings(struct capture *capture, size_t least, struct evspec_diag **diag)
 {
 	const struct events *events = capture->events;
-	const struct evspec_counters *stacks = events->off_cpu.counters[SOURCE_STACKS];
-	const struct evspec_counters *others[] = { events->tracker,
-						   events->off_cpu.counters[SOURCE_WAKEUPS] };
-	EVSPEC_OPTS(evspec_rings_opts, opts, .bytes = events->plan.ring_bytes, .min_bytes = least,
-		    .others = others, .other_count = !!others[0] + !!others[1]);
-	int error = evspec_rings_map(events->counters, &opts, &capture->rings, diag);
+	struct evspec_counters *const *sources = events->off_cpu.counters;
+	size_t bytes = events->plan.ring_bytes, half = bytes / 2;
 
-	opts.other_count = 0;
-	if (!error && stacks &&
-	    (error = evspec_rings_map(stacks, &opts, &capture->stack_rings, diag))) {
-		evspec_rings_free(capture->rings);
-		capture->rings = NULL;
-	}
+	if (!capture->settings->off_cpu)
+		return map_set(events->counters, events->tracker, bytes, least, &capture->rings,
+			       diag);
+
+	int error = map_set(events->counters, NULL, bytes, bytes, &capture->rings, diag);
+
+	if (!error)
+		error = map_set(events->tracker, sources[SOURCE_WAKEUPS], half, half,
+				&capture->switch_rings, diag);
+	if (!error && sources[SOURCE_STACKS])
+		error = map_set(sources[SOURCE_STACKS], NULL, half, half, &capture->stack_rings,
+				diag);
+	if (error)
+		free_rings(capture);
 	return error;
 }
 
@@ -125,9 +148,10 @@ int capture_open(struct capture *capture, struct events *events, struct target *
 
 static enum target_state wait_for_work(struct capture *capture, int timeout_ms, bool *cpus_changed)
 {
-	const struct evspec_rings *stacks = capture->stack_rings;
+	const struct evspec_rings *switches = capture->switch_rings, *stacks = capture->stack_rings;
 	struct pollfd fds[] = { { evspec_counters_cpus_fd(capture->events->counters), POLLIN, 0 },
 				{ evspec_rings_fd(capture->rings), POLLIN, 0 },
+				{ switches ? evspec_rings_fd(switches) : -1, POLLIN, 0 },
 				{ stacks ? evspec_rings_fd(stacks) : -1, POLLIN, 0 } };
 	enum target_state state = target_wait(capture->target, fds, ARRAY_SIZE(fds), timeout_ms);
 
@@ -200,6 +224,5 @@ void capture_close(struct capture *capture)
 	free(capture->relayed.data);
 	build_ids_clear(&capture->build_ids);
 	free(capture->synthesizer.records.data);
-	evspec_rings_free(capture->rings);
-	evspec_rings_free(capture->stack_rings);
+	free_rings(capture);
 }

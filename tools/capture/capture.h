@@ -19,10 +19,10 @@ struct capture {
 	struct target *target;
 	struct evspec_rings *rings;
 	bool was_ring_full;
-	/* Under --off-cpu: the stacks of waits have rings of their own, so that a flood of them
-	 * costs no switch records. */
-	struct evspec_rings *stack_rings;
-	uint64_t lost_so_far;
+	/* Under --off-cpu, the switches and the stacks of waits have rings of their own, so that no
+	 * copy of a stack crowds out a switch. */
+	struct evspec_rings *switch_rings, *stack_rings;
+	uint64_t lost_switches;
 
 	/* The rings' records go to `first`, pass `unwinding`, `off_cpu`, `quota` and `stats`, and
 	 * end in `sink`. */

@@ -8,13 +8,13 @@
 /* While more than this waits to be unwound, the stacks of waits are dropped. */
 #define STACK_BACKLOG_BYTES (16 << 20)
 
-static bool were_rings_full(struct capture *capture)
+static bool were_full(struct capture *capture, struct evspec_rings *rings)
 {
-	size_t under_half = evspec_rings_bytes(capture->rings) / 2 - 1;
-	bool were_full = evspec_rings_were_full(capture->rings, MIN(under_half, UINT16_MAX));
+	size_t under_half = evspec_rings_bytes(rings) / 2 - 1;
+	bool was_full = evspec_rings_were_full(rings, MIN(under_half, UINT16_MAX));
 
-	capture->was_ring_full |= were_full;
-	return were_full;
+	capture->was_ring_full |= was_full;
+	return was_full;
 }
 
 /* Follows each run of records, whose ring can have lost none before the last of them. The kernel's
@@ -22,14 +22,15 @@ static bool were_rings_full(struct capture *capture)
  */
 static void watch_for_lost_switches(struct capture *capture)
 {
-	if (!capture->off_cpu || !were_rings_full(capture))
+	if (!were_full(capture, capture->switch_rings))
 		return;
 
-	uint64_t lost = evspec_rings_lost(capture->rings);
+	uint64_t lost = evspec_rings_lost(capture->switch_rings);
 
-	if (lost > capture->lost_so_far || !(capture->events->plan.read_format & READ_FORMAT_LOST))
+	if (lost > capture->lost_switches ||
+	    !(capture->events->plan.read_format & READ_FORMAT_LOST))
 		off_cpu_note_loss(capture->off_cpu, capture->unwinding.last_time);
-	capture->lost_so_far = lost;
+	capture->lost_switches = lost;
 }
 
 static int take_stacks(void *user, const void *records, size_t size)
@@ -51,10 +52,15 @@ static int take(void *user, const void *records, size_t size)
 {
 	struct capture *capture = user;
 
-	watch_for_lost_switches(capture);
 	records = late_ids_apply(&capture->events->late_ids, records, size);
 	records = relayed_complete(&capture->relayed, capture->events, records, size);
 	return sink_add(&capture->first, records, size);
+}
+
+static int take_switches(void *user, const void *records, size_t size)
+{
+	watch_for_lost_switches(user);
+	return take(user, records, size);
 }
 
 static int empty_rings(void *state)
@@ -62,7 +68,10 @@ static int empty_rings(void *state)
 	struct capture *capture = state;
 	int error = evspec_rings_drain(capture->rings, take, capture);
 
-	watch_for_lost_switches(capture);
+	if (!error && capture->switch_rings) {
+		error = evspec_rings_drain(capture->switch_rings, take_switches, capture);
+		watch_for_lost_switches(capture);
+	}
 	if (!error && capture->stack_rings)
 		error = evspec_rings_drain(capture->stack_rings, take_stacks, capture);
 	return error;
@@ -105,7 +114,9 @@ static int add_unreported_loss(struct capture *capture)
 	struct synthesizer own = { .sample_type = capture->synthesizer.sample_type };
 	uint64_t total = evspec_rings_lost(capture->rings);
 
-	were_rings_full(capture);
+	if (capture->switch_rings)
+		total += evspec_rings_lost(capture->switch_rings);
+	were_full(capture, capture->rings);
 	if (total <= stats->lost)
 		return 0;
 	if (capture->was_ring_full) {

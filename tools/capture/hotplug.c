@@ -49,6 +49,7 @@ static uint64_t time_of_samples(const struct perf_event_attr *model)
 
 static int take_descriptors(struct new_cpus *set)
 {
+	struct evspec_rings *rings = set->capture->rings;
 	struct events *events = set->capture->events;
 	size_t count = evspec_list_count(evspec_counters_list(set->counters));
 	const struct evspec_descriptor *each;
@@ -61,7 +62,9 @@ static int take_descriptors(struct new_cpus *set)
 			if (each->is_new && (status = events_add_descriptor(
 						     events, set->first_event + event, each)))
 				return status;
-	if (evspec_rings_update(set->capture->rings, &diag))
+	if (set->counters == events->tracker && set->capture->switch_rings)
+		rings = set->capture->switch_rings;
+	if (evspec_rings_update(rings, &diag))
 		return fail_with_diag(diag);
 	if (set->counters == events->counters)
 		return selection_attach_new(events->selection, &events->opts, events->counters);
@@ -144,5 +147,7 @@ int capture_follow_cpus(struct capture *capture)
 	if (!status)
 		status = follow(&others, events->counters);
 	note_gaps(events);
+	if (tracker.took_any && events->off_cpu.counters[SOURCE_WAKEUPS])
+		gaps_add(&events->gaps, GAP_WAKEUPS, 0);
 	return status || !tracker.took_any ? status : describe_tasks_again(capture, tracker.time);
 }

@@ -100,10 +100,15 @@ static void correct_ids(const struct tasks *tasks, struct evspec_sample *wait)
 static int take_sample(void *state, const struct sample *recorded)
 {
 	struct replay *replay = state;
-	struct sample copy = *recorded, *sample = &copy;
+	const struct sample *sample = recorded;
+	struct sample wait;
 
-	if (event_state(sample->event) == THREAD_WAITING)
-		correct_ids(&replay->system.tasks, &sample->data);
+	if (event_is_measured(recorded->event)) {
+		wait = *recorded;
+		correct_ids(&replay->system.tasks, &wait.data);
+		sample_selection_clip(&replay->selection, &wait.data);
+		sample = &wait;
+	}
 
 	const struct replay_handlers *handlers = replay->handlers;
 	const struct thread *thread =
@@ -115,7 +120,9 @@ static int take_sample(void *state, const struct sample *recorded)
 		return -1;
 	if ((sample->data.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
 		process_runs(thread->process);
-	if (!sample_selection_clips(&replay->selection, sample))
+	if (!sample_selection_spans(&replay->selection, sample) ||
+	    (replay->selection.states &&
+	     !(replay->selection.states >> event_state(sample->event) & 1)))
 		return 0;
 	if (sample_selection_matches(&replay->selection, replay->frames, thread, sample))
 		return handlers->sample(handlers->state, sample, thread);

@@ -220,22 +220,17 @@ bool sample_selection_spans(const struct sample_selection *selection, const stru
 		(sample->data.time >= selection->from && sample->data.time <= selection->until));
 }
 
-bool sample_selection_clips(const struct sample_selection *selection, struct sample *sample)
+void sample_selection_clip(const struct sample_selection *selection, struct evspec_sample *wait)
 {
-	struct evspec_sample *data = &sample->data;
+	uint64_t start = MAX(wait->time - MIN(wait->period, wait->time), selection->from);
+	uint64_t end = MIN(wait->time, selection->until);
 
-	if (selection->states && !(selection->states >> event_state(sample->event) & 1))
-		return false;
-	if (selection->has_span && event_is_measured(sample->event) &&
-	    data->time < TIME_OF_SUMMED_WAITS) {
-		uint64_t start = MAX(data->time - MIN(data->period, data->time), selection->from);
-
-		data->time = MIN(data->time, selection->until);
-		if (start >= data->time)
-			return false;
-		data->period = data->time - start;
+	if (selection->has_span && wait->time < TIME_OF_SUMMED_WAITS && start < end) {
+		wait->time = end;
+		wait->period = end - start;
+	} else if (selection->has_span && wait->time == selection->from) {
+		wait->period = 0;
 	}
-	return sample_selection_spans(selection, sample);
 }
 
 bool word_list_has(const struct word_list *list, const struct name *name)

@@ -42,8 +42,8 @@ int sample_selection_check(const struct sample_selection *selection,
 
 /* By time and CPU, which narrow the recording itself. */
 bool sample_selection_spans(const struct sample_selection *selection, const struct sample *sample);
-/* The same, and by state. It cuts a wait down to its part within the span of time. */
-bool sample_selection_clips(const struct sample_selection *selection, struct sample *sample);
+/* Cuts a wait down to its part within the span of time, if it has one. */
+void sample_selection_clip(const struct sample_selection *selection, struct evspec_sample *wait);
 bool sample_selection_has_task(const struct sample_selection *selection, const struct name *comm,
 			       int32_t pid, int32_t tid);
 /* By thread, file and function. */

@@ -46,7 +46,7 @@ static void set_common(const struct plan *plan, struct perf_event_attr *attr)
 	attr->read_format = tracker.read_format;
 	attr->inherit = tracker.inherit;
 	attr->clockid = tracker.clockid;
-	attr->wakeup_watermark = plan->ring_bytes / 4;
+	attr->wakeup_watermark = plan->ring_bytes / 8;
 	attr->use_clockid = attr->sample_id_all = attr->watermark = 1;
 	attr->sample_period = 1;
 }
