@@ -136,7 +136,7 @@ build() {
 		sources+=("${#sources[@]}.c")
 		echo "__attribute__((used)) static int $name(int x) { return x + ${#name}; }" >"${sources[-1]}"
 	done
-	cc -shared -nostdlib -fasynchronous-unwind-tables -Wl,--build-id -o "$1" "${sources[@]}"
+	cc -g -shared -nostdlib -fasynchronous-unwind-tables -Wl,--build-id -o "$1" "${sources[@]}"
 }
 
 # recorded OUTPUT FILE SYMBOLS_FILE: its first function gets a weight of 1000, the second 2000, and so on.
@@ -165,6 +165,7 @@ weights() {
 	recorded a v1/libx.so.1.2
 	recorded b v2/libx.so.2
 	assert_equal "$(weights a b)" '1000,2000,libx.so.2,[.] parse|5000,1000,libx.so.2,[.] helper'
+	assert_equal "$(weights a b -s sym,srcfile -S helper)" '0,1000,[.] helper,0.c|2000,0,[.] helper,1.c|3000,0,[.] helper,2.c'
 	cp v1/libx.so.1.2 before
 	cp v2/libx.so.2 after
 	recorded a before

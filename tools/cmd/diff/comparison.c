@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "profile/rows.h"
 #include "profile/views/views.h"
+#include "symbols/lines.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -60,13 +61,22 @@ static double usual_period(const struct call_tree *tree)
 	return attr->freq ? 0 : (double)attr->sample_period;
 }
 
-static void add_up_nameless(struct comparison *comparison, enum side side)
+static bool lacks_name(const struct node *node, bool needs_lines)
+{
+	return function_of(node) &&
+	       (function_of(node)->is_nameless ||
+		(needs_lines && !(node->frame.line && node->frame.line->file)));
+}
+
+static void add_up_nameless(struct comparison *comparison, enum side side, bool needs_lines)
 {
 	for (const struct node *node = &comparison->trees[side]->root; node;
 	     node = node_next(node)) {
 		const struct function *function = function_of(node);
 
-		if (!function || !function->is_nameless || function == function_of(node->parent))
+		if (!lacks_name(node, needs_lines) ||
+		    (lacks_name(node->parent, needs_lines) &&
+		     function_of(node->parent)->file == function->file))
 			continue;
 
 		uint64_t *weight = map_get(&comparison->nameless, (uintptr_t)function->file, side)
@@ -93,7 +103,7 @@ void comparison_begin(struct comparison *comparison, const struct diff *diff)
 				comparison->lost[side] += weight_in_gap(
 					kind, (double)gaps.amounts[kind], comparison->trees[side],
 					comparison->sampling.periods[side]);
-		add_up_nameless(comparison, side);
+		add_up_nameless(comparison, side, diff->order.detail == DETAIL_LINES);
 	}
 }
 

@@ -43,7 +43,7 @@ static void take_unselected(void *state, const struct sample *sample)
 static int open_side(struct diff *diff, enum side side)
 {
 	struct replay *replay = &diff->replays[side];
-	int status = replay_open(replay, diff->flamegraph);
+	int status = replay_open(replay, diff->flamegraph || diff->order.detail == DETAIL_LINES);
 
 	if (status && !strcmp(replay->path, "perf.data.old") && access(replay->path, F_OK))
 		hint("record a second time, which keeps the first as perf.data.old, or name both: "
@@ -61,7 +61,7 @@ static int read_side(struct diff *diff, enum side side)
 	const struct replay_handlers handlers = { take_event, take_sample, take_unselected,
 						  .state = &reading };
 
-	*profile = (struct profile){ .key_of = key_by_function,
+	*profile = (struct profile){ .key_of = key_by_address,
 				     .weight_of = weight_by_period,
 				     .wanted_event = diff->event,
 				     .marks_waits = diff->flamegraph,
@@ -175,6 +175,7 @@ static int run(struct diff *diff)
 
 	if (!diff->flamegraph && !diff->separator)
 		diff->columns = replay_use_terminal(new);
+	new->settings.detail = diff->order.detail;
 	old->settings = new->settings;
 	old->inline_option = new->inline_option;
 	for (enum side side = OLD; side < SIDES && !status; side++)

@@ -26,7 +26,7 @@ static const struct option_row rows[] = {
 	{ OPTION_MERGE_THREADS, "merge-threads", NULL,
 	  "start its stacks without the thread's name" },
 	{ OPTION_EVENT, "event", "NAME", "only this event" },
-	{ 's', "sort", "KEY,...", "rows by dso, symbol (the default two), comm, cpu, state" },
+	{ 's', "sort", "KEY,...", "rows by dso, symbol (the default), comm, srcfile, cpu, state" },
 	{ OPTION_CHILDREN, "children", NULL, "compare functions with their callees" },
 	{ OPTION_NO_CHILDREN, "no-children", NULL, "compare them alone (default)" },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N", "leave out rows below N percent in both" },
@@ -52,7 +52,7 @@ static const struct option_row rows[] = {
 /* Ids, addresses and the numbers of lines are others in another run or build. */
 static bool outlasts_a_build(const struct sort_key *key)
 {
-	static const char *const lasting[] = { "comm", "dso", "symbol", "cpu", "state" };
+	static const char *const lasting[] = { "comm", "dso", "symbol", "srcfile", "cpu", "state" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(lasting); i++)
 		if (!strcmp(key->name, lasting[i]))
@@ -69,7 +69,7 @@ static int take_order(struct diff *diff, const char *text)
 			continue;
 		status = fail_usage("diff cannot pair the rows of two recordings by %s",
 				    diff->order.keys[i]->name);
-		hint("--sort takes comm, dso, symbol, cpu and state here");
+		hint("--sort takes comm, dso, symbol, srcfile, cpu and state here");
 	}
 	return status;
 }

@@ -6,6 +6,7 @@
 #include "common/terminal.h"
 #include "common/text.h"
 #include "profile/rows.h"
+#include "symbols/lines.h"
 
 #include <evspec/diag.h>
 #include <inttypes.h>
@@ -86,6 +87,24 @@ static uint64_t name_value(const struct node *node)
 	return (uintptr_t)node->frame.symbol->name | node->frame.kernel;
 }
 
+/* Each build may have a tree of sources of its own, so the folder does not count. */
+static const char *source_name(const struct node *node)
+{
+	const struct source_file *source = node->frame.line ? node->frame.line->file : NULL;
+
+	return source ? basename(source->path->shown) : "[unknown]";
+}
+
+static uint64_t source_value(const struct node *node)
+{
+	return hash_text(source_name(node));
+}
+
+static char *source_text(const struct node *node)
+{
+	return xstrdup(source_name(node));
+}
+
 static void use_common_keys(struct table *table)
 {
 	table->order = table->diff->order;
@@ -97,11 +116,15 @@ static void use_common_keys(struct table *table)
 		if (!strcmp(key->name, "dso")) {
 			key->value = file_value;
 			key->text = file_text;
+		} else if (!strcmp(key->name, "srcfile")) {
+			key->value = source_value;
+			key->text = source_text;
 		} else if (!strcmp(key->name, "symbol")) {
 			key->value = name_value;
-			table->is_by_function = true;
 		}
 	}
+	table->is_by_function =
+		sort_order_has(&table->order, "symbol") || sort_order_has(&table->order, "srcfile");
 	table->rows.order = &table->order;
 }
 
