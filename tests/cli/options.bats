@@ -39,6 +39,10 @@ held_against_perf() {
 	held_against_perf report --max-stack
 }
 
+@test "diff takes or refuses each option of perf diff" {
+	held_against_perf diff --baseline-only
+}
+
 @test "list takes or refuses each option of perf list" {
 	held_against_perf list --long-desc
 }

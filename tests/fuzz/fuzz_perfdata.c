@@ -37,6 +37,8 @@ static const struct {
 	{ cmd_report, { "--sort=variable,dcacheline,weight,cgroup,transaction,data_page_size" } },
 	{ cmd_report, { "--sort=trace,trace_fields" } },
 	{ cmd_report, { "--sort=.filename,.pid,.old_pid/raw" } },
+	{ cmd_diff, { "--children" } },
+	{ cmd_diff, { "--flamegraph=-" } },
 };
 
 static const char kallsyms[] = "ffffffff81000000 T _text\n"
@@ -71,6 +73,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	int argc = 6;
 	FILE *out = stdout, *errors = stderr;
 
+	/* It has no -i, and compares the recording with itself. */
+	if (commands[which].run == cmd_diff)
+		argv[1] = path;
 	for (size_t i = 0; i < OPTIONS_MAX && commands[which].options[i]; i++)
 		argv[argc++] = commands[which].options[i];
 	stdout = stderr = nowhere;

@@ -26,6 +26,11 @@ view() {
 # With these options perf prints what we do: no trees unless asked, and no inlined frames.
 view "report of perf's DWARF recording of that" 4 'report -i dwarf.data' 'report --stdio -g none --no-inline -i dwarf.data'
 
+for level in 1 2; do
+	quietly "$tool" record -o O$level.data g++ -O$level -c "$subjects/words.cc"
+done
+view "diff of g++ -O1 and -O2" 2 'diff O1.data O2.data' 'diff O1.data O2.data'
+
 # shellcheck disable=SC2016 # for the inner shell
 quietly "$tool" record --call-graph fp -o stacks.data -e cpu-clock -c 50000 \
 	sh -c 'for _ in $(seq 10); do "$0"; done' "$BUILD/demo/workload"
