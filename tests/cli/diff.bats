@@ -112,6 +112,12 @@ verdict() {
 	verdict changed 100 1000 200 1000 'lost 5 90'
 }
 
+@test "diff: the end of a broken stack casts no doubt on what is new" {
+	printf '%s\n' 'event 1 0 g cpu-clock' "$(samples 100 1000 0x1010 0x7000000)" | old
+	printf '%s\n' 'event 1 0 g cpu-clock' "$(samples 100 1000 0x2010 0x7000000)" | new
+	assert_equal "$(rows -t, --children | grep walk | cut -d, -f4)" changed
+}
+
 @test "diff: compilers' copies, symbol versions and Rust's hashes are one function" {
 	# The old functions are the first seven, and the new ones the next seven.
 	FUNCTIONS=$(printf '%s\n' a.isra.0 a.part.3.cold b.llvm.8123 c@@V_1 _ZN1d3run17h0123456789abcdefE main.part e@plt \
@@ -187,11 +193,12 @@ weights() {
 	recorded b v2/app two.debug
 	assert_has "$(weights a a)" '2000,2000,app,[.] app@0x'
 	assert_equal "$(weights a b)" '3000,3000,app,[.] [unknown]'
-	assert_has "$("$TOOL" diff a b)" '# app is another build, so its functions without names'
+	assert_has "$("$TOOL" diff a b)" '# app may be another build, so its functions without names'
 	recorded c one.debug
 	assert_equal "$(weights a c)" '1000,1000,one.debug,[.] first|2000,2000,one.debug,[.] second'
 	# These are not new: the old build only has no names for them.
 	assert_equal "$("$TOOL" diff -t, b c | grep second | cut -d, -f1-4)" '0,2000,+2000,doubtful'
+	assert_equal "$("$TOOL" diff -t, b c | grep -v '^#' | grep unknown | cut -d, -f1-4)" '3000,0,-3000,doubtful'
 }
 
 @test "diff: events pair by what they count, in any order, and others are left out or refused" {

@@ -12,6 +12,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* Code without names casts no doubt on a change that is this many times its weight. */
+#define NAMELESS_PART 10
+
 #define UNBOUNDED ((double)UINT64_MAX)
 
 /* The most weight that a gap can have taken from its place. `amount` is 0 if it is not known. */
@@ -74,15 +77,19 @@ static void add_up_nameless(struct comparison *comparison, enum side side, bool 
 	     node = node_next(node)) {
 		const struct function *function = function_of(node);
 
-		if (!lacks_name(node, needs_lines) ||
-		    (lacks_name(node->parent, needs_lines) &&
-		     function_of(node->parent)->file == function->file))
+		if (!lacks_name(node, needs_lines))
 			continue;
 
+		bool is_outermost = !lacks_name(node->parent, needs_lines) ||
+				    function_of(node->parent)->file != function->file;
 		uint64_t *weight = map_get(&comparison->nameless, (uintptr_t)function->file, side)
 					   ?: xcalloc(1, sizeof(*weight));
 
-		*weight += node->total.weight;
+		/* A caller in no file is the end of a broken stack, not code. */
+		if (!function->file)
+			*weight += node->self.weight;
+		else if (is_outermost)
+			*weight += node->total.weight;
 		map_put(&comparison->nameless, (uintptr_t)function->file, side, weight);
 	}
 }
@@ -144,24 +151,35 @@ uint64_t change_size(const struct change *change)
 	return MAX(old, new) - MIN(old, new);
 }
 
-/* The most weight of this part that a recording may lack, or hold under no name. */
-static double weight_hidden(const struct change *change, const struct comparison *comparison,
-			    const struct function *function, enum side side)
+static uint64_t nameless_in(const struct comparison *comparison, const struct file *file,
+			    enum side side)
 {
-	const uint64_t *nameless =
-		function && !change->of[side].samples
-			? map_get(&comparison->nameless, (uintptr_t)function->file, side)
-			: NULL;
+	const uint64_t *weight = map_get(&comparison->nameless, (uintptr_t)file, side);
 
-	return comparison->lost[side] + (nameless ? (double)*nameless : 0);
+	return weight ? *weight : 0;
+}
+
+/* Whether what seems new or gone may only have no name in one recording. */
+static bool may_be_unnamed(const struct change *change, const struct comparison *comparison,
+			   const struct function *function)
+{
+	enum side lacking = change->of[OLD].samples ? NEW : OLD;
+
+	if (!function || change->of[lacking].samples)
+		return false;
+	if (function->is_nameless)
+		return !function->file || function->file->partner;
+	return nameless_in(comparison, function->file, lacking) +
+		       nameless_in(comparison, NULL, lacking) >
+	       change_size(change) / NAMELESS_PART;
 }
 
 static enum verdict judge_weight(const struct change *change, const struct comparison *comparison,
-				 const struct function *function, double level)
+				 double level)
 {
 	struct tally of[SIDES] = { change->of[OLD], change->of[NEW] };
 	enum side lighter = of[NEW].weight < of[OLD].weight ? NEW : OLD;
-	double hidden = weight_hidden(change, comparison, function, lighter);
+	double hidden = comparison->lost[lighter];
 
 	if (chance_of_weights(of, &comparison->sampling) >= level)
 		return NOISE;
@@ -177,7 +195,7 @@ static enum verdict judge_weight(const struct change *change, const struct compa
 }
 
 static enum verdict judge_share(const struct change *change, const struct comparison *comparison,
-				const struct function *function, double level)
+				double level)
 {
 	double shares[SIDES], doubt = 0;
 
@@ -187,7 +205,7 @@ static enum verdict judge_share(const struct change *change, const struct compar
 		double whole = (double)comparison->sampling.whole[side].weight;
 
 		shares[side] = (double)change->of[side].weight / whole;
-		doubt += MIN(weight_hidden(change, comparison, function, side) / whole, 1);
+		doubt += MIN(comparison->lost[side] / whole, 1);
 	}
 	return MAX(shares[OLD] - shares[NEW], shares[NEW] - shares[OLD]) > doubt ? CHANGED
 										 : DOUBTFUL;
@@ -198,8 +216,12 @@ void judge(struct change *change, const struct comparison *comparison,
 {
 	double level = FALSE_ALARMS / (double)tests;
 
-	change->weight = judge_weight(change, comparison, function, level);
-	change->share = judge_share(change, comparison, function, level);
+	change->weight = judge_weight(change, comparison, level);
+	change->share = judge_share(change, comparison, level);
+	if (may_be_unnamed(change, comparison, function)) {
+		change->weight = change->weight == CHANGED ? DOUBTFUL : change->weight;
+		change->share = change->share == CHANGED ? DOUBTFUL : change->share;
+	}
 }
 
 static struct amount_text amount_text(const struct comparison *comparison, const char *sign,

@@ -30,6 +30,8 @@ static struct file *meet_dso(struct files *files, struct diff *diff, enum side s
 	const struct name *path = is_jit ? name_of(&diff->names, "[JIT]") : dso->path;
 	struct build_id id = dsos_recorded_id(&diff->replays[side].system.dsos, dso);
 
+	if (!id.size && dso->image)
+		id = dso->image->build_id;
 	file = map_get(&files->by_path, (uintptr_t)path, side);
 	if (!file) {
 		file = xcalloc(1, sizeof(*file));

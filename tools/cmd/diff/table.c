@@ -448,9 +448,10 @@ void write_diff_preamble(const struct diff *diff, const struct files *files, FIL
 			write_comment(diff, out, "Paired: %s with %s",
 				      file->partner->short_name->text, file->short_name->text);
 		if (file->has_merged_functions)
-			write_comment(diff, out,
-				      "%s is another build, so its functions without names are one "
-				      "row, [unknown]",
-				      file->short_name->text);
+			write_comment(
+				diff, out,
+				"%s may be another build, so its functions without names are one "
+				"row, [unknown]",
+				file->short_name->text);
 	}
 }

@@ -229,7 +229,8 @@ void flamegraph_draw(const struct flamegraph *graph, FILE *out)
 
 	for (const char *at = graph->warnings; *at; at++)
 		head += *at == '\n' ? WARNING_HEIGHT : 0;
-	for (const struct node *node = &graph->tree->root; node; node = node_next(node)) {
+	for (const struct node *node = node_next(&graph->tree->root); node;
+	     node = node_next(node)) {
 		if (share_of(graph, node) >= SHARE_MIN)
 			drawing.deepest = MAX(drawing.deepest, node->depth);
 		else
