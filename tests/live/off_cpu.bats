@@ -21,9 +21,9 @@ timed() {
 	awk -v name="$1" '$1 == name { print $2 }' timed
 }
 
-# near GOT WANTED: within a tenth, and what a busy machine may put between two readings of a clock.
+# near GOT WANTED [MORE]: within a tenth, and what a busy machine may put between two readings of a clock.
 near() {
-	local margin=$(($2 / 10 + 20000000))
+	local margin=$(($2 / 10 + 20000000 + ${3:-0}))
 
 	echo "$1 ns, for $2"
 	[ "$1" -ge $(($2 - margin)) ] && [ "$1" -le $(($2 + margin)) ]
@@ -82,10 +82,13 @@ start_napper() {
 # bats test_tags=host
 @test "off-cpu: in a flood of switches, the weights and shares hold, and the file stays small" {
 	need_kernel_samples
-	"$TOOL" record --off-cpu --call-graph unwind,65528 -F 100 -m 4M "$WAITS" rally 5000 >timed
+	"$TOOL" record --off-cpu --call-graph unwind,65528 -F 100 -m 4M "$WAITS" rally 5000 >timed 2>said
 	near "$(weight '^server;')" "$(timed server)"
-	near "$(weight ';serve;ask_slow')" "$(timed ask_slow)"
-	near "$(weight ';serve;ask_fast')" "$(timed ask_fast)"
+	# A busy machine adds a few long waits, whose stacks may be among those that were not seen.
+	estimated_ms=$(sed -n 's/.*the stacks of up to \([0-9]*\).*/\1/p' said)
+	unsure=$((${estimated_ms:-0} * 1000000 + $(weight '^server;[[]no')))
+	near "$(weight ';serve;ask_slow')" "$(timed ask_slow)" $unsure
+	near "$(weight ';serve;ask_fast')" "$(timed ask_fast)" $unsure
 	[ "$("$TOOL" script -F period -G | wc -l)" -lt 20000 ]
 }
 
@@ -118,6 +121,22 @@ start_napper() {
 	"$TOOL" record --off-cpu -D -1 --control fifo:ctl,ack sh -c 'send() { echo $1 >ctl; read -r _ <ack; }
 		"$0" mix 500; send enable; "$0" mix 200 >timed; send disable; "$0" mix 500' "$WAITS"
 	near "$(weight '^mixer;')" "$(timed mixer)"
+}
+
+# bats test_tags=host
+@test "off-cpu: the clocks of a time namespace make no false wait" {
+	need_root
+	[ -e /proc/self/timens_offsets ] || skip_kernel_lacks "time namespaces"
+	unshare --time --fork --monotonic 5000 "$TOOL" record --off-cpu "$WAITS" mix 200 >timed
+	near "$(weight '^mixer;')" "$(timed mixer)"
+}
+
+# bats test_tags=host
+@test "off-cpu: a thread that execs keeps its waits, and leaves none behind" {
+	# shellcheck disable=SC2016 # the inner shell's
+	"$TOOL" record --off-cpu sh -c '"$0" exec 100; sleep 0.2' "$WAITS"
+	[ "$(weight '^execer;')" -ge 100000000 ]
+	[ "$(weight '^execer;')" -lt $(($(weight '^waits;') + 100000000)) ]
 }
 
 # bats test_tags=host

@@ -6,6 +6,7 @@
  *   waits rivals N  two threads spin on one CPU, for N ms of it each
  *   waits rally N   two threads pass a byte to and fro 2 * N times, with slow and fast answers
  *   waits queue N   a thread has N naps, and after each must wait for one that spins
+ *   waits exec N    a second thread sleeps for N ms, and then runs true(1)
  *   waits nap N     prints "ready", and then a second thread sleeps while the first has N naps
  */
 #include <pthread.h>
@@ -151,6 +152,13 @@ static void *sleep_through(void *unused)
 	return unused;
 }
 
+static void *sleep_and_exec(void *unused)
+{
+	usleep(count * 1000);
+	execlp("true", "true", (char *)NULL);
+	return unused;
+}
+
 struct job {
 	const char *name;
 	void *(*run)(void *);
@@ -196,6 +204,7 @@ int main(int argc, char **argv)
 		{ "rivals", { { "rival1", spin }, { "rival2", spin } } },
 		{ "rally", { { "server", serve }, { "answerer", answer } } },
 		{ "queue", { { "queuer", queue_up }, { "hog", hog } } },
+		{ "exec", { { "execer", sleep_and_exec } } },
 		{ "nap", { { "sleeper", sleep_through }, { "napper", take_naps } } },
 	};
 	struct job *jobs = NULL;

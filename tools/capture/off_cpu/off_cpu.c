@@ -5,6 +5,7 @@
 #include "capture/off_cpu/state.h"
 #include "capture/traits.h"
 #include "common/memory.h"
+#include "common/payload.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -23,7 +24,26 @@ static uint64_t now(const struct off_cpu *off_cpu)
 	struct timespec time;
 
 	clock_gettime(off_cpu->tracker->attr->clockid, &time);
-	return nanoseconds(time);
+	return nanoseconds(time) - off_cpu->clock_offset;
+}
+
+/* A line is "CLOCK SECONDS NANOSECONDS". A negative offset wraps around. */
+static uint64_t offset_of_clock(clockid_t clock)
+{
+	const char *name = clock == CLOCK_BOOTTIME ? "boottime" : "monotonic";
+	struct bytes text = { 0 };
+	uint64_t offset = 0;
+
+	payload_add_file(&text, "/proc/self/timens_offsets", BUFSIZ);
+
+	char *at = strstr(bytes_text(&text), name);
+
+	if (at && clock != CLOCK_REALTIME && clock != CLOCK_TAI) {
+		offset = (uint64_t)strtoll(at + strlen(name), &at, 10) * NS_PER_SECOND;
+		offset += strtoull(at, NULL, 10);
+	}
+	free(text.data);
+	return offset;
 }
 
 static void peek(struct off_cpu *off_cpu, struct timed_thread *thread)
@@ -288,6 +308,7 @@ struct off_cpu *off_cpu_new(struct events *events, const struct target *target,
 				     .threads = { .events = events, .is_paused = true },
 				     .peeker = { &events->plan, unwinding },
 				     .pauses = 1 };
+	off_cpu->clock_offset = offset_of_clock(off_cpu->tracker->attr->clockid);
 	while (count--)
 		if (has_flag(evspec_list_get(events->plan.list, count), EVSPEC_FLAG_CLOCK) &&
 		    events->items[count].attr->sample_period)

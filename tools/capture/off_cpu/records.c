@@ -160,7 +160,12 @@ static uint64_t take_tick(struct off_cpu *off_cpu, const struct evspec_sample *s
 	if (!sample->stack)
 		thread->last_sampled =
 			stack_of(&off_cpu->stacks, sample->chain, sample->chain_length);
-	return timed_thread_weigh(&off_cpu->threads, thread, sample->period, sample->time);
+
+	/* Under :S readers weigh it by the count, which has all the time since the last one. */
+	uint64_t most = sample->counts ? UINT64_MAX : sample->period;
+	uint64_t period = timed_thread_weigh(&off_cpu->threads, thread, most, sample->time);
+
+	return sample->counts ? sample->period : period;
 }
 
 /* Returns the words of the copy that the next sink is to get. */

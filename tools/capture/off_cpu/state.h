@@ -27,7 +27,8 @@ struct off_cpu {
 	unsigned int pauses, losses;	 /* at `time` */
 	uint64_t loss_began;
 
-	uint64_t time; /* that the records have reached */
+	uint64_t clock_offset; /* of our time namespace, which records know nothing of */
+	uint64_t time;	       /* that the records have reached */
 	uint64_t last_round_ended, round_began, next_peek, next_sums, next_purge;
 };
 

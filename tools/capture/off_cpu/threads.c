@@ -327,6 +327,7 @@ void timed_threads_remove_process(struct timed_threads *threads, int32_t pid)
 	/* A removal may move another thread into its place. */
 	for (size_t at = 0; (thread = timed_threads_next(threads, &at));) {
 		if (thread->pid == pid) {
+			timed_thread_flush(threads, thread, thread->since);
 			timed_thread_remove(threads, thread);
 			at--;
 		}

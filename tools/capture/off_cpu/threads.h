@@ -58,6 +58,7 @@ struct timed_thread *timed_thread_add(struct timed_threads *threads, int32_t pid
 				      enum thread_state state, uint64_t time);
 /* Frees it. What was not written by timed_thread_flush() is dropped. */
 void timed_thread_remove(struct timed_threads *threads, struct timed_thread *thread);
+/* Writes what they hold first, but nothing of their present states. */
 void timed_threads_remove_process(struct timed_threads *threads, int32_t pid);
 
 /* Ends the thread's state, whose time it accounts for, and begins another. */
