@@ -18,6 +18,7 @@ static const struct command {
 	{ "top", cmd_top, "show where samples fall, live" },
 	{ "script", cmd_script, "print each sample of a recording" },
 	{ "report", cmd_report, "show where a recording's samples fall" },
+	{ "annotate", cmd_annotate, "show the lines and instructions that samples fall on" },
 	{ "diff", cmd_diff, "show what changed from one recording to another" },
 	{ "explain", cmd_explain, "show what an event string means, bit by bit" },
 	{ "list", cmd_list, "list the events of a machine" },

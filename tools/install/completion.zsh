@@ -23,7 +23,7 @@ case ${words[2]},${words[CURRENT-1]},$PREFIX in
 	compadd -a matches
 	return
 	;;
-(*,--sysroot,*|*,--tables,*|(record|stat|top|script|report|diff|snapshot|tables),*)
+(*,--sysroot,*|*,--tables,*|(record|stat|top|script|report|annotate|diff|snapshot|tables),*)
 	_files
 	return
 	;;

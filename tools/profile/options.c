@@ -143,8 +143,8 @@ struct option_table replay_symbol_options(struct replay *replay)
 	return (struct option_table){ symbol_rows, take_option, replay };
 }
 
-bool replay_parse(struct replay *replay, struct option_table own, int argc, char **argv,
-		  int *status)
+bool replay_parse_with_words(struct replay *replay, struct option_table own, const char *usage,
+			     int argc, char **argv, int *status)
 {
 	const struct option_table tables[] = {
 		{ input_rows, take_option, replay },
@@ -153,9 +153,15 @@ bool replay_parse(struct replay *replay, struct option_table own, int argc, char
 		replay_symbol_options(replay),
 		{ 0 },
 	};
-	const struct command_syntax syntax = { .usage = "[OPTION...]", .tables = tables };
+	const struct command_syntax syntax = { .usage = usage, .tables = tables };
 
-	if (!options_parse(&syntax, argc, argv, status))
+	return options_parse(&syntax, argc, argv, status);
+}
+
+bool replay_parse(struct replay *replay, struct option_table own, int argc, char **argv,
+		  int *status)
+{
+	if (!replay_parse_with_words(replay, own, "[OPTION...]", argc, argv, status))
 		return false;
 	if (optind == argc)
 		return true;

@@ -58,6 +58,9 @@ void replay_release(struct replay *replay);
  * options_parse() does. */
 bool replay_parse(struct replay *replay, struct option_table own, int argc, char **argv,
 		  int *status);
+/* The same for a command that takes other words, which it leaves from argv[optind] on. */
+bool replay_parse_with_words(struct replay *replay, struct option_table own, const char *usage,
+			     int argc, char **argv, int *status);
 /* Those of them that say how names are found and shown, for a command that has no use for all. */
 struct option_table replay_symbol_options(struct replay *replay);
 

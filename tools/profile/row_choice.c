@@ -72,27 +72,36 @@ static int refuse_word(const struct map *functions, const char *word)
 	return EXIT_FAILURE;
 }
 
-/* Each way to match is tried only if those before it found nothing. */
-static int resolve_word(struct row_choice *choice, const struct map *functions, const char *word)
+static bool add_matches(struct row_choice *choice, const struct map *functions, const char *word,
+			bool (*matches)(const struct name *name, const char *word))
 {
-	bool (*const ways[])(const struct name *,
-			     const char *) = { is_function, is_function_in_scope, holds_word };
 	bool is_found = false;
 
-	for (size_t way = 0; way < ARRAY_SIZE(ways) && !is_found; way++) {
-		for (size_t i = 0; i < functions->capacity; i++) {
-			struct name *name = functions->slots[i].value;
+	for (size_t i = 0; i < functions->capacity; i++) {
+		struct name *name = functions->slots[i].value;
 
-			if (name && ways[way](name, word)) {
-				map_put(&choice->names, (uintptr_t)name, 0, name);
-				is_found = true;
-			}
+		if (name && matches(name, word)) {
+			map_put(&choice->names, (uintptr_t)name, 0, name);
+			is_found = true;
 		}
-		if (is_found && ways[way] == holds_word)
-			note("no function is named '%s', so these are all whose names hold it",
-			     word);
 	}
-	return is_found ? 0 : refuse_word(functions, word);
+	return is_found;
+}
+
+bool row_choice_add_named(struct row_choice *choice, const struct map *functions, const char *word)
+{
+	return add_matches(choice, functions, word, is_function) ||
+	       add_matches(choice, functions, word, is_function_in_scope);
+}
+
+static int resolve_word(struct row_choice *choice, const struct map *functions, const char *word)
+{
+	if (row_choice_add_named(choice, functions, word))
+		return 0;
+	if (!add_matches(choice, functions, word, holds_word))
+		return refuse_word(functions, word);
+	note("no function is named '%s', so these are all whose names hold it", word);
+	return 0;
 }
 
 int row_choice_resolve(struct row_choice *choice, const struct call_tree *const *trees,

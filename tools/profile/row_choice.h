@@ -16,6 +16,9 @@ struct row_choice {
  * status. */
 int row_choice_resolve(struct row_choice *choice, const struct call_tree *const *trees,
 		       size_t tree_count);
+/* Chooses those of the names, which are the map's values, that the word stands for. Returns false
+ * if there is none. */
+bool row_choice_add_named(struct row_choice *choice, const struct map *functions, const char *word);
 bool row_choice_is_all(const struct row_choice *choice);
 bool row_choice_has(const struct row_choice *choice, const struct frame *frame);
 /* The samples that have a chosen function on their stacks, or with `only_self` at their top. */

@@ -5,8 +5,8 @@
 #include "symbols/image.h"
 
 #include "common/memory.h"
+#include "symbols/compressed.h"
 #include "symbols/process_files.h"
-#include "symbols/zstd_sections.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -323,10 +323,16 @@ bool image_may_have_debug_frame(const struct image *image)
 	return has;
 }
 
+static int open_expanded(const struct image *image, const struct image *file)
+{
+	return image->expand ? image->expand(file)
+			     : compressed_expand(file->bytes, file->size, EXPAND_ZSTD);
+}
+
 static int open_debug_file(const struct image *image, const char *path)
 {
 	struct image *debug = image_open(image->settings, path);
-	int fd = debug ? zstd_sections_expand(debug->bytes, debug->size) : -1;
+	int fd = debug ? open_expanded(image, debug) : -1;
 
 	image_free(debug);
 	return fd < 0 ? open_plain_file(path, 0) : fd;
@@ -356,7 +362,7 @@ static int lend_image(Dwfl_Module *module, void **state, const char *name, Dwarf
 	(void)module, (void)name, (void)base;
 	*path = xstrdup(image->path);
 
-	int fd = zstd_sections_expand(image->bytes, image->size);
+	int fd = open_expanded(image, image);
 
 	if (fd < 0)
 		*elf = elf_memory(image->bytes, image->size);

@@ -19,6 +19,9 @@ struct image {
 	size_t segment_count;
 	struct stat status;
 	uint32_t generation; /* of the inode; 0 if not known */
+	/* While it is set, libdw reads the copy that it gives of this or the debug file, unless -1.
+	 */
+	int (*expand)(const struct image *file);
 };
 
 /* Opens a path from a recording, which may name a pipe or a device, only if it is a plain file.

@@ -8,9 +8,7 @@
 
 enum cause { NO_DEBUG_INFO, PARTLY, FILE_GONE, KERNEL_CODE, MODULE_CODE, MADE_AT_RUN_TIME, CAUSES };
 
-static const struct {
-	const char *why, *remedy;
-} causes[CAUSES] = {
+static const struct lines_lack causes[CAUSES + 1] = {
 	[NO_DEBUG_INFO] = { "no debug information was found", "build with -g, or install the debug "
 							      "package; --debuginfod fetches it" },
 	[PARTLY] = { "the debug information does not cover some of the code",
@@ -44,6 +42,11 @@ static enum cause cause_of(const struct dso *dso)
 	if (dso->kind == DSO_KERNEL)
 		return KERNEL_CODE;
 	return dso->units ? NO_DEBUG_INFO : FILE_GONE;
+}
+
+struct lines_lack lines_lack(const struct dso *dso)
+{
+	return causes[cause_of(dso)];
 }
 
 /* The linker's stubs never have lines, nor has the start-up code that is on every stack. */

@@ -18,6 +18,7 @@ static void set_line(struct dsos *dsos, struct source_line *line, Dwarf_Die *uni
 	dsos->source_files.shows_paths = dsos->settings->shows_source_paths;
 	line->file = source_files_get(&dsos->source_files, dsos->names, unit, file);
 	line->number = number;
+	line->unit = unit;
 
 	char *whole = xasprintf("%s:%" PRIu32, line->file->path->text, number);
 

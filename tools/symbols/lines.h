@@ -8,6 +8,7 @@ struct source_line {
 	const struct source_file *file; /* NULL if it is not known */
 	uint32_t number;		/* 0 for code that the compiler gives to no line */
 	const struct name *whole;	/* "PATH:NUMBER", which compares by address; or NULL */
+	Dwarf_Die *unit;		/* whose line table names the file */
 	/* If the line lies in an inlined function, that, and the line that calls it. Else NULL. */
 	const struct symbol *inlined;
 	const struct source_line *caller;
@@ -19,6 +20,12 @@ struct source_line {
 const struct source_line *line_at(struct dsos *dsos, struct dso *dso, uint64_t place);
 void lines_release(struct dso *dso);
 
+struct lines_lack {
+	const char *why, *remedy; /* NULL for code that never has lines */
+};
+
+/* Of a dso for which line_at() gave no file. */
+struct lines_lack lines_lack(const struct dso *dso);
 /* Notes that the user will see a frame without a line. `function` may be NULL. */
 void lines_miss(struct dso *dso, const struct symbol *function, bool is_sampled);
 /* Says why, once for each cause, for what has been noted. */

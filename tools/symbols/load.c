@@ -1,6 +1,7 @@
 /* load.c: load a dso by its kind, and a file only if it is still the one that was recorded. */
 #include "symbols/load.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/message.h"
 #include "symbols/jit.h"
@@ -12,11 +13,6 @@
 
 /* How long perf may take from its last sample to its last write. */
 #define FINISHING_SECONDS 30
-
-static bool is_later(struct timespec a, struct timespec b)
-{
-	return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
 
 static bool is_another_inode(const struct dso *dso, const struct image *image)
 {

@@ -7,12 +7,16 @@
 
 #include "common/memory.h"
 #include "common/message.h"
+#include "symbols/saved_debug.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #define NESTING_MAX 256
+#define UNMAP_BYTES (4 << 20)
 
 /* Entries by address: each range is a nameless symbol whose rank is its entry's index. Of
  * overlapping ones the later holds, which among calls is the inner. */
@@ -65,30 +69,45 @@ static struct inlined_call *find_entry(const struct entry_index *index, uint64_t
 	return range ? index->entries[range->rank] : NULL;
 }
 
-/* A lambda or a local class puts a function into another. */
-static bool may_hold_functions(Dwarf_Die *entry, int tag)
+/* In C and C++, only the types that are local to a function hold code, as a lambda does. */
+static bool has_code_in_types(Dwarf_Die *unit)
+{
+	static const int c_family[] = { DW_LANG_C89,	       DW_LANG_C,
+					DW_LANG_C99,	       DW_LANG_C11,
+					DW_LANG_C_plus_plus,   DW_LANG_C_plus_plus_11,
+					DW_LANG_C_plus_plus_14 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(c_family); i++)
+		if (dwarf_srclang(unit) == c_family[i])
+			return false;
+	return true;
+}
+
+static bool may_hold_functions(Dwarf_Die *entry, int tag, bool in_types)
 {
 	if (tag == DW_TAG_subprogram)
 		return !dwarf_hasattr(entry, DW_AT_declaration);
-	return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_lexical_block ||
-	       tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
-	       tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type ||
-	       tag == DW_TAG_interface_type;
+	if (tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_lexical_block)
+		return true;
+	return in_types && (tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
+			    tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type ||
+			    tag == DW_TAG_interface_type);
 }
 
-static void index_functions(struct entry_index *index, Dwarf_Die *scope, int depth)
+static void index_functions(struct entry_index *index, Dwarf_Die *scope, bool in_types, int depth)
 {
 	Dwarf_Die child;
 
 	for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
 		int tag = dwarf_tag(&child);
 
-		if (!may_hold_functions(&child, tag))
+		if (!may_hold_functions(&child, tag, in_types))
 			continue;
 		if (tag == DW_TAG_subprogram)
 			index_entry(index, &child);
 		if (depth < NESTING_MAX)
-			index_functions(index, &child, depth + 1);
+			index_functions(index, &child, in_types || tag == DW_TAG_subprogram,
+					depth + 1);
 	}
 }
 
@@ -109,20 +128,44 @@ static void index_calls(struct entry_index *index, Dwarf_Die *scope, struct inli
 	}
 }
 
+/* The kernel maps far more than is read of each unit. This gives the file's pages from `*kept` up
+ * to the unit back, and they come again if they are needed. */
+static void unmap_before(const Dwarf_Die *unit, Elf *elf, size_t *kept)
+{
+	size_t size, page = getpagesize();
+	char *file = elf_rawfile(elf, &size);
+	size_t offset = (uintptr_t)unit->addr - (uintptr_t)file;
+
+	/* A section that libelf has expanded, or a file that it has read, is not mapped. */
+	if (!file || (uintptr_t)file % page || offset >= size)
+		return;
+	if (!*kept || offset < *kept) {
+		*kept = roundup(offset, page);
+	} else if (offset - *kept >= UNMAP_BYTES) {
+		madvise(file + *kept, (offset - *kept) / page * page, MADV_DONTNEED);
+		*kept = offset / page * page;
+	}
+}
+
 struct units *units_new(struct image *image)
 {
 	struct units *units = xcalloc(1, sizeof(*units));
 
 	units->dwfl = image_new_dwfl();
 	units->path = image->path;
+	image->expand = saved_debug_open;
 
 	Dwarf *dwarf = dwfl_module_getdwarf(image_report(image, units->dwfl, 0), &units->bias);
 	Dwarf_Die entry;
+	size_t kept = 0;
 
+	image->expand = NULL;
 	/* Asking for no more than this keeps libdw from opening every .dwo file. */
 	for (Dwarf_CU *unit = NULL;
-	     dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL);)
+	     dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
 		index_entry(&units->all, &entry);
+		unmap_before(&entry, dwarf_getelf(dwarf), &kept);
+	}
 	symtab_finish(&units->all.ranges);
 	return units;
 }
@@ -173,7 +216,7 @@ static const struct entry_index *functions_of(struct units *units, Dwarf_Die *un
 		Dwarf_Die whole = whole_unit(units, unit);
 
 		functions = xcalloc(1, sizeof(*functions));
-		index_functions(functions, &whole, 0);
+		index_functions(functions, &whole, has_code_in_types(&whole), 0);
 		symtab_finish(&functions->ranges);
 		map_put(&units->inner, (uintptr_t)unit, 0, functions);
 	}

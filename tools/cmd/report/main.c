@@ -80,9 +80,7 @@ static void write_tables(const struct report *report, const struct call_tree **t
 
 	pager_start();
 	replay_print_header(&report->replay);
-	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
-		if (gaps_has(&gaps, kind))
-			printf("# " INCOMPLETE "%s\n", gaps_words_of(&gaps, kind).text);
+	write_gaps(&gaps, stdout);
 	/* As perf's "Total Lost Samples", for scripts that want the number alone. */
 	if (gaps_has(&gaps, GAP_LOST_SAMPLES) || gaps_has(&gaps, GAP_DROPPED_SAMPLES))
 		printf("# Lost records: %" PRIu64 "\n",
@@ -193,6 +191,18 @@ static enum frame_detail detail_of(const struct report *report)
 	return MAX(report->table.order.detail, report->table.tree.branches.detail.detail);
 }
 
+/* Under the keys of lines alone, they matter only to the totals. */
+static bool shows_inlined(const struct report *report)
+{
+	const struct recording *recording = report->replay.recording;
+	bool has_stacks = !recording->written.tv_sec; /* a pipe may yet bring some */
+
+	for (size_t i = 0; i < recording->event_count; i++)
+		has_stacks |= event_has_stacks(recording->events[i]);
+	return report->view != VIEW_TABLE || sort_order_has(&report->table.order, "symbol") ||
+	       (has_stacks && !report->profile.without_stacks);
+}
+
 static int run(struct report *report)
 {
 	const struct replay_handlers handlers = { take_event, take_sample, take_unselected,
@@ -222,6 +232,8 @@ static int run(struct report *report)
 		return status;
 	if (report->replay.header_only)
 		return replay_header_only(&report->replay);
+	if (!shows_inlined(report))
+		report->replay.settings.inlines = report->replay.settings.inlines_in_chains = false;
 	status = replay_run(&report->replay, &handlers, true) ?: bind_keys(report);
 	if (status)
 		return report->refusal ?: status;

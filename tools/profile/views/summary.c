@@ -106,3 +106,10 @@ void write_summary(const struct sheet *sheet, const struct recording *recording,
 			tree->is_of_row ? " of the row" : "");
 	fputc('\n', out);
 }
+
+void write_gaps(const struct gaps *gaps, FILE *out)
+{
+	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
+		if (gaps_has(gaps, kind))
+			fprintf(out, "# " INCOMPLETE "%s\n", gaps_words_of(gaps, kind).text);
+}

@@ -11,6 +11,9 @@
 /* Each view puts this before the words of each gap. */
 #define INCOMPLETE "Incomplete recording: "
 
+/* A comment for each, to go above a text. */
+void write_gaps(const struct gaps *gaps, FILE *out);
+
 struct table_settings {
 	struct sort_order order;
 	bool show_samples, show_period;

@@ -1,13 +1,15 @@
-/* zstd_sections.c: append each such section, expanded, to a copy of its file in memory. */
-#include "symbols/zstd_sections.h"
+/* compressed.c: append each compressed section, expanded, to a copy of its file in memory. */
+#include "symbols/compressed.h"
 
 #include "common/files.h"
+#include "common/prefix.h"
 
 #include <gelf.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
+#include <zlib.h>
 #include <zstd.h>
 
 #define COMPRESSED_WITH_ZSTD 2
@@ -15,10 +17,13 @@
 /* Debug information shrinks to a tenth at best. Far more is a damaged file. */
 #define GROWTH_MAX 1000
 
-static bool is_zstd(Elf_Scn *section, GElf_Shdr *header, GElf_Chdr *compression)
+static bool is_packed(Elf_Scn *section, enum expansion expansion, GElf_Shdr *header,
+		      GElf_Chdr *compression)
 {
 	return gelf_getshdr(section, header) && header->sh_flags & SHF_COMPRESSED &&
-	       gelf_getchdr(section, compression) && compression->ch_type == COMPRESSED_WITH_ZSTD;
+	       gelf_getchdr(section, compression) &&
+	       (compression->ch_type == COMPRESSED_WITH_ZSTD ||
+		(compression->ch_type == ELFCOMPRESS_ZLIB && expansion == EXPAND_FOR_LINES));
 }
 
 static bool write_header(int fd, Elf *elf, size_t index, const GElf_Shdr *header)
@@ -39,6 +44,27 @@ static bool write_header(int fd, Elf *elf, size_t index, const GElf_Shdr *header
 	       pwrite(fd, data.d_buf, data.d_size, (off_t)(file.e_shoff + index * data.d_size)) > 0;
 }
 
+static bool unpack(GElf_Word type, char *to, size_t size, const char *packed, size_t packed_size)
+{
+	uLongf made = size;
+
+	if (type == COMPRESSED_WITH_ZSTD)
+		return ZSTD_decompress(to, size, packed, packed_size) == size;
+	return uncompress((Bytef *)to, &made, (const Bytef *)packed, packed_size) == Z_OK &&
+	       made == size;
+}
+
+/* The places of variables, macros and the rules of frames. */
+static bool is_useless_for_lines(Elf *elf, const GElf_Shdr *header)
+{
+	size_t names;
+	const char *name =
+		elf_getshdrstrndx(elf, &names) ? NULL : elf_strptr(elf, names, header->sh_name);
+
+	return name && (starts_with(name, ".debug_loc") || starts_with(name, ".debug_mac") ||
+			starts_with(name, ".debug_frame") || starts_with(name, ".debug_pub"));
+}
+
 /* A section that is damaged stays as it is, and libdw passes over it. */
 static void expand(int fd, Elf *elf, Elf_Scn *section, GElf_Shdr header, GElf_Chdr compression)
 {
@@ -56,8 +82,8 @@ static void expand(int fd, Elf *elf, Elf_Scn *section, GElf_Shdr header, GElf_Ch
 	header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
 	header.sh_addralign = compression.ch_addralign;
 	if (bytes &&
-	    ZSTD_decompress(bytes, size, (const char *)packed->d_buf + skipped,
-			    packed->d_size - skipped) == size &&
+	    unpack(compression.ch_type, bytes, size, (const char *)packed->d_buf + skipped,
+		   packed->d_size - skipped) &&
 	    !write_all(fd, bytes, size))
 		write_header(fd, elf, elf_ndxscn(section), &header);
 	free(bytes);
@@ -73,7 +99,21 @@ static int copy_to_memory(const char *bytes, size_t size)
 	return -1;
 }
 
-int zstd_sections_expand(char *bytes, size_t size)
+size_t compressed_size(char *bytes, size_t size, enum expansion expansion)
+{
+	Elf *elf = elf_memory(bytes, size);
+	GElf_Chdr compression;
+	GElf_Shdr header;
+	size_t sum = 0;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (is_packed(section, expansion, &header, &compression))
+			sum += header.sh_size;
+	elf_end(elf);
+	return sum;
+}
+
+int compressed_expand(char *bytes, size_t size, enum expansion expansion)
 {
 	Elf *elf = elf_memory(bytes, size);
 	GElf_Chdr compression;
@@ -81,11 +121,17 @@ int zstd_sections_expand(char *bytes, size_t size)
 	int fd = -1;
 
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (!is_zstd(section, &header, &compression))
+		if (!is_packed(section, expansion, &header, &compression))
 			continue;
 		if (fd < 0 && (fd = copy_to_memory(bytes, size)) < 0)
 			break;
-		expand(fd, elf, section, header, compression);
+		if (expansion == EXPAND_FOR_LINES && is_useless_for_lines(elf, &header)) {
+			header.sh_type = SHT_NOBITS;
+			header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+			write_header(fd, elf, elf_ndxscn(section), &header);
+		} else {
+			expand(fd, elf, section, header, compression);
+		}
 	}
 	elf_end(elf);
 	return fd;
