@@ -28,7 +28,7 @@ setup() {
 
 @test "every option is in its command's page, or in that on BPF" {
 	local command options option
-	for command in record stat top script report diff explain list snapshot tables; do
+	for command in record stat top script report annotate diff explain list snapshot tables; do
 		options=$("$TOOL" $command --help | grep -oE '^ +(-., )?--[a-z0-9_-]+' | grep -oE -- '--.*')
 		for option in $options; do
 			[ "$option" = --help ] || grep -qE -- "$option\b" "$DOCS"/{evsel-tool-$command.1,evspec-bpf.7}.md ||

@@ -43,6 +43,10 @@ held_against_perf() {
 	held_against_perf diff --baseline-only
 }
 
+@test "annotate takes or refuses each option of perf annotate" {
+	held_against_perf annotate --percent-type
+}
+
 @test "list takes or refuses each option of perf list" {
 	held_against_perf list --long-desc
 }

@@ -17,7 +17,7 @@ example_for() {
 	need_program perf
 	local name
 	for name in check $(perf --list-cmds); do
-		[[ $name =~ ^(help|version|annotate|diff)$ ]] || "$TOOL" "$name" --help &>/dev/null ||
+		[[ $name =~ ^(help|version|diff)$ ]] || "$TOOL" "$name" --help &>/dev/null ||
 			example_for "$name"
 	done
 }
