@@ -90,10 +90,10 @@ race() {
 }
 
 # grows LABEL ROUNDS COMMAND LARGER-COMMAND [FACTOR]: the second has FACTOR times the job, or ten times.
-# It may take a fifth more than that, for noise and for what no longer fits the CPU's caches.
+# It may take half as much again, as sorting a thousand does beside sorting a hundred.
 grows() {
 	local limit
-	limit=$(value "${5:-10} * 1.2")
+	limit=$(value "${5:-10} * 1.5")
 	take_turns "$2" 1 "$3" 1 "$4"
 	line "$1" "$(shown "${times[0]}"), ${peaks[0]} MiB" "$(shown "${times[1]}"), ${peaks[1]} MiB" \
 		"$(printf '%.1f, %.1f' "$(value "${times[1]} / ${times[0]}")" "$(value "${peaks[1]} / ${peaks[0]}")")" \

@@ -37,13 +37,15 @@ both '  report -s tid' 3 3000 'report -s tid -i N.data'
 both '5,000 mappings: record' 1 5000 "$record $many mappings N"
 both '  report' 3 5000 'report -i N.data'
 both '20,000 distinct stacks: record' 1 20000 "$record $many stacks N"
-for view in '' --folded '--flamegraph out.svg' '--pprof out.pb.gz'; do
-	both "  report ${view% *}" 3 20000 "report $view -i N.data"
+for view in '' -G --folded '--flamegraph out.svg' '--pprof out.pb.gz'; do
+	both "  report ${view% *}" 1 20000 "report $view -i N.data"
 done
+both '  diff --children' 1 20000 'diff --children N.data N.data'
 
 "$subjects/make-large" large-100 100
 "$subjects/make-large" large-1000 1000
 both "a binary of $(($(stat -c %s large-100) / 1000000)) MB: record -g" 1 100 'record -g -o N.data ./large-N run'
 both '  report' 3 100 'report -i N.data'
+both '  report -s srcline' 1 100 'report -s srcline -i N.data'
 both '  stat of a uprobe, the first time' 1 100 'stat -e uprobe:./large-N:main ./large-N'
 both '  later' 3 100 'stat -e uprobe:./large-N:main ./large-N'

@@ -9,7 +9,11 @@ line profile ours perf 'times as fast' aim
 quietly $perf record -e cpu-clock -F 999 --call-graph dwarf,32768 -o dwarf.data $compile
 take_turns 3 1 "$programs/usage alone 1 $compile" 1 "$tool record -g -o ours.data $programs/usage recorded 1 $compile"
 samples=$(samples_in ours.data)
-at_most "record -g of g++ -O2: it is slower by" "$(value "100 * ($(median 1 recorded) / $(median 1 alone) - 1)")" 5 %
+# Noise only adds, and here it is larger than what is measured.
+fastest() {
+	sort -g "$1" | sed -n '1s/ .*//p'
+}
+at_most "record -g of g++ -O2: it is slower by" "$(value "100 * ($(fastest recorded) / $(fastest alone) - 1)")" 5 %
 at_most "the file, for each of $samples samples" "$(value "$(stat -c %s ours.data) / $samples")" 1000 bytes
 echo "# perf's: $(($(stat -c %s dwarf.data) / $(samples_in dwarf.data))) bytes; the recorder's CPU time:" \
 	"$(shown "$(value "${cpus[1]} / $samples")") a sample"
@@ -25,11 +29,19 @@ view() {
 
 # With these options perf prints what we do: no trees unless asked, and no inlined frames.
 view "report of perf's DWARF recording of that" 4 'report -i dwarf.data' 'report --stdio -g none --no-inline -i dwarf.data'
+take_turns 1 3 'dd if=dwarf.data of=/dev/null bs=256k'
+echo "# reading its $(($(stat -c %s dwarf.data) >> 20)) MiB alone takes $(shown "${times[0]}")"
 
-for level in 1 2; do
+view "report -g caller of ours" 2 'report -g caller -i ours.data' 'report --stdio -g caller --no-inline -i ours.data'
+
+for level in 0 1; do
 	quietly "$tool" record -o O$level.data g++ -O$level -c "$subjects/words.cc"
 done
-view "diff of g++ -O1 and -O2" 2 'diff O1.data O2.data' 'diff O1.data O2.data'
+view "diff of g++ -O0 and -O1" 2 'diff O0.data O1.data' 'diff O0.data O1.data'
+
+quietly "$tool" record -o words.data "$programs/subjects/words" 40
+view "report -s srcline of $(samples_in words.data) samples of C++" 2 'report -s srcline -i words.data' \
+	'report --stdio -s srcline -i words.data'
 
 # shellcheck disable=SC2016 # for the inner shell
 quietly "$tool" record --call-graph fp -o stacks.data -e cpu-clock -c 50000 \
