@@ -26,6 +26,13 @@ setup() {
 	[ "$examples" -ge 2 ]
 }
 
+@test "the recipes, and the other pages' measured examples, print what they show" {
+	need_root
+	[ -e /sys/bus/event_source/devices/uprobe ] || skip_kernel_lacks uprobes
+	check_examples measured "$DOCS"/*.md
+	[ "$examples" -ge 20 ]
+}
+
 @test "every option is in its command's page, or in that on BPF" {
 	local command options option
 	for command in record stat top script report annotate diff explain list snapshot tables; do

@@ -2,6 +2,7 @@
 # Install from what users download, into a prefix of their own, and run the main job from there.
 
 load ../support/common
+load ../support/manual
 
 # The folder's own make, with none of the settings of the make that runs this test.
 build_in() {
@@ -16,6 +17,7 @@ main_job_runs_from() {
 		dd if=/dev/zero of=/dev/null bs=64k count=20 status=none
 	assert_equal "$("$tool" script | grep -c sys_enter_write)" 20
 	assert_equal "$(perf script | grep -c sys_enter_write)" 20
+	check_tour "$PWD/$1"
 }
 
 refuse_generators() {

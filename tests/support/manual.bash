@@ -3,8 +3,9 @@
 #   measured    It succeeds, and prints each line that is shown, but for numbers and spaces.
 #   counters    The same, on a machine with Intel's counters.
 
+# diff's mark of noise goes with them.
 without_numbers() {
-	sed -E 's/[0-9a-fx]*[0-9][0-9a-f,.]*/0/g; s/\s+/ /g; s/^ //; s/ $//'
+	sed -E 's/%~/%/g; s/[0-9a-fx]*[0-9][0-9a-f,.]*/0/g; s/\s+/ /g; s/(0 )+/0 /g; s/^ //; s/ $//'
 }
 
 prints_exactly() {

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2317 # in_some_run calls what it is given
 
 load ../../support/common
+load ../../support/manual
 load ../../support/stat
 load pmu
 
@@ -73,6 +74,13 @@ shows() {
               10.2 %    tma_bad_speculation
 "
 	in_some_run shows tma_memory_bound=20 tma_core_bound=9.8 -- -M tma_backend_bound_group "$SPIN" 50
+}
+
+# bats test_tags=on:icelake
+@test "the README's TopDown prints what it shows" {
+	PATH=$BUILD:$PATH check_examples counters "$ROOT/README.md"
+	# shellcheck disable=SC2154 # check_examples sets it
+	assert_equal "$examples" 1
 }
 
 # 1.89% of the slots are dropped operations, which these formulas move to bad speculation.
