@@ -25,3 +25,15 @@ perf_counted() {
 	[ -s ours ]
 	perf annotate --stdio churn | awk '$2 == ":" && $1 > 0 && $3 ~ /^[0-9a-f]+:$/ { print $3, $1 + 0 }' | diff - ours
 }
+
+@test "lines: a source that was edited before the recording is doubted after a rebuild too" {
+	need_perf_events
+	cp "$ROOT/tests/support/programs/fault_pages.c" .
+	cc -g -D_GNU_SOURCE fault_pages.c -o stale
+	touch -d '2 hours ago' stale
+	sed -i '1i /* Each line moves. */' fault_pages.c
+	touch -d '1 hour ago' fault_pages.c
+	"$TOOL" record -q -e page-faults:u -c 1 ./stale 50
+	rm stale
+	assert_has "$("$TOOL" annotate touch_page)" "# Source may have changed"
+}

@@ -129,7 +129,7 @@ has_faults_in() {
 	ours=.debug/.evsel-tool/binaries
 	mkdir -p $ours/{aa01,aa02} .debug/perfs/aa03 .debug/.build-id/aa
 	truncate -s 1G $ours/{aa01,aa02}/elf .debug/perfs/aa03/elf
-	touch -d '2 days ago' $ours/aa01/elf .debug/perfs/aa03/elf
+	touch -d '2 days ago' $ours/aa01 $ours/aa02/elf .debug/perfs/aa03
 	ln -s ../../.evsel-tool/binaries/aa01 .debug/.build-id/aa/01
 	build before
 	record "${FAULTS[@]}" ./app

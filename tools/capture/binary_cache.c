@@ -71,11 +71,12 @@ static void make_room(const char *cache, uint64_t needed)
 	for (struct dirent *entry; folder && (entry = readdir(folder));) {
 		char *file = xasprintf("%s/elf", entry->d_name);
 		size_t length = strlen(entry->d_name);
-		struct stat info;
+		struct stat info, holder;
 
 		if (length > 2 && length < BUILD_ID_TEXT_SIZE &&
-		    !fstatat(dirfd(folder), file, &info, 0)) {
-			struct copy copy = { .size = info.st_size, .used = info.st_mtime };
+		    !fstatat(dirfd(folder), file, &info, 0) &&
+		    !fstatat(dirfd(folder), entry->d_name, &holder, 0)) {
+			struct copy copy = { .size = info.st_size, .used = holder.st_mtime };
 
 			memcpy(copy.hex, entry->d_name, length);
 			APPEND(copies, count) = copy;
@@ -94,7 +95,7 @@ static void make_room(const char *cache, uint64_t needed)
 }
 
 bool cache_add(const char *cache, const char *path, const struct build_id *id, const void *bytes,
-	       size_t size)
+	       size_t size, struct timespec made)
 {
 	bool is_vdso = !strcmp(path, VDSO_MAP_NAME), is_added = false;
 	const char *folder = is_vdso ? VDSO_MAP_NAME : COPIES;
@@ -108,12 +109,14 @@ bool cache_add(const char *cache, const char *path, const struct build_id *id, c
 	char *file = xasprintf("%s/%s", cache, name);
 	char *target = xasprintf("../../%s/%s", folder, hex);
 
-	if (!access(link, F_OK)) {
-		utimensat(AT_FDCWD, file, NULL, 0);
-	} else if (cache_has_room(cache, size)) {
+	if (access(link, F_OK) && cache_has_room(cache, size)) {
 		make_room(cache, size);
 		is_added = cache_write(cache, name, bytes, size);
 	}
+	/* The copy's time tells which sources are newer, and its folder's when it was sampled. */
+	utimensat(AT_FDCWD, file, (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, made }, 0);
+	*strrchr(file, '/') = '\0';
+	utimensat(AT_FDCWD, file, NULL, 0);
 	if (is_added) {
 		cache_make_folders(cache, link);
 		unlink(link); /* one that leads nowhere */
@@ -137,6 +140,7 @@ void cache_vdso_for_perf(void)
 	/* The section headers come last. */
 	if (cache)
 		cache_add(cache, VDSO_MAP_NAME, &id, elf,
-			  elf->e_shoff + (size_t)elf->e_shnum * elf->e_shentsize);
+			  elf->e_shoff + (size_t)elf->e_shnum * elf->e_shentsize,
+			  (struct timespec){ .tv_nsec = UTIME_OMIT });
 	free(cache);
 }

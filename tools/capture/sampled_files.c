@@ -84,7 +84,8 @@ static struct image *copy_to_memory(const struct image *file)
 static struct image *copy_to_cache(const struct image *file, const char *cache)
 {
 	char hex[BUILD_ID_TEXT_SIZE];
-	bool is_new = cache_add(cache, file->path, &file->build_id, file->bytes, file->size);
+	bool is_new = cache_add(cache, file->path, &file->build_id, file->bytes, file->size,
+				file->status.st_mtim);
 
 	build_id_text(&file->build_id, hex);
 
