@@ -67,6 +67,7 @@ on_terminal() {
 75.00% __memmove_avx_unaligned;copy;main
 25.00% __memmove_avx_unaligned;walk;main'
 	assert_equal "$(clock --callers memcpy | wc -l)" 5
+	assert_equal "$(clock --callers memcpy -s dso)" "$(clock --callers memcpy -s dso,symbol)"
 	assert_equal "$(clock --callees walk -g 0 | tail -n 1)" '`- 0.10% __memmove_avx_unaligned'
 	run -0 clock --callers WAL -g none
 	assert_has "$output" $'whose names hold it\n79.70% 29.60% [.] walk'
@@ -131,7 +132,6 @@ on_terminal() {
 	refused 2 "--call-graph is for the table" -g caller --folded
 	refused 2 "-t writes plain rows" -g -t,
 	refused 2 "no quote" -t '"'
-	refused 2 "key symbol" --callers main -s dso
 	refused 2 "set the order" --callers main -g caller
 	refused 2 "one at a time" --callers main --callees main
 	refused 1 "more than 2 events" --group-sort-idx 2

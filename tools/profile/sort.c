@@ -123,7 +123,7 @@ static int add_key(struct sort_order *order, const struct sort_key *key)
 	return 0;
 }
 
-static int take_key(struct sort_order *order, const char *word)
+int sort_order_add(struct sort_order *order, const char *word)
 {
 	const struct sort_key *key;
 
@@ -153,7 +153,7 @@ static int take_keys(struct sort_order *order, const char *text)
 	int status = list.count ? 0 : fail_usage("--sort needs a key");
 
 	for (size_t i = first; i < list.count && !status; i++)
-		status = take_key(order, list.words[i]);
+		status = sort_order_add(order, list.words[i]);
 	word_list_release(&list);
 	return status;
 }

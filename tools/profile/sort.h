@@ -38,6 +38,8 @@ int sort_order_parse(struct sort_order *order, const char *text);
 /* The same with fields, for an order of zeros or an earlier one. Bind it before the first sample,
  * and release it. */
 int sort_order_parse_with_fields(struct sort_order *order, const char *text);
+/* Puts one key last, unless the order has it. Returns as those do. */
+int sort_order_add(struct sort_order *order, const char *word);
 void sort_order_release(struct sort_order *order);
 /* Lets some events lack what a label needs. If all do, and `is_strict`, it shows an error and
  * returns the exit status. */

@@ -286,8 +286,6 @@ static int check_table(const struct report *report)
 		  "-t writes plain rows, so it cannot go with trees, --hierarchy or -w" },
 		{ table->is_hierarchy && (chooses || table->width_count),
 		  "--hierarchy cannot go with --callers, --callees, --symbol-filter or -w" },
-		{ chooses && !sort_order_has(&table->order, "symbol"),
-		  "rows can be chosen by function only if --sort has the key symbol" },
 		{ table->by_latency && report->view == VIEW_PPROF,
 		  "--pprof gives each event its own unit, so it cannot go with --mem-mode" },
 		{ graph->asked == ORDER_CALLER && table->only_self,
@@ -330,5 +328,7 @@ bool report_parse(struct report *report, int argc, char **argv, int *status)
 		report->table_option = "header";
 	settle_trees(report);
 	*status = check_table(report);
+	if (!*status && !row_choice_is_all(&report->table.choice))
+		*status = sort_order_add(&report->table.order, "symbol");
 	return !*status;
 }
