@@ -23,9 +23,10 @@ $(BUILD)/tests/bench/subjects/many: tests/bench/subjects/many.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(call say,CC)$(COMPILE) -O0 $(LDFLAGS) -o $@ $<
 
+# In a position-independent one, perf finds no lines.
 $(BUILD)/tests/bench/subjects/words: tests/bench/subjects/words.cc | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(call say,CXX)g++ -O2 -g -o $@ $<
+	$(call say,CXX)g++ -O2 -g -no-pie -o $@ $<
 
 $(BUILD)/peers/perf: tests/bench/fetch-perf | $(AFTER_DEPS)
 	@$< $@

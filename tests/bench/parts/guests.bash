@@ -4,7 +4,7 @@
 
 on_icelake() {
 	local arguments='-M TopdownL1 true' calls
-	race "stat -M TopdownL1 true, on an Ice Lake" 2 3 3 "$tool stat --tables $BUILD/tables $arguments" 1 "$perf stat $arguments"
+	race "stat -M TopdownL1 true, on an Ice Lake" 2 7 3 "$tool stat --tables $BUILD/tables $arguments" 2 "$perf stat $arguments"
 	calls=$("$programs/group_cost" '{cycles,instructions,branches,branch-misses}')
 	at_most 'reading a group of four, with rdpmc' "${calls% *}" 0 calls
 }

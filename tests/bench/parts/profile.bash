@@ -42,6 +42,10 @@ view "diff of g++ -O0 and -O1" 2 'diff O0.data O1.data' 'diff O0.data O1.data'
 quietly "$tool" record -o words.data "$programs/subjects/words" 40
 view "report -s srcline of $(samples_in words.data) samples of C++" 2 'report -s srcline -i words.data' \
 	'report --stdio -s srcline -i words.data'
+view 'annotate of one of its functions' 2 'annotate -i words.data count_words' 'annotate --stdio -i words.data count_words'
+rm -rf "$HOME/.debug/.evsel-tool/lines"
+take_turns 1 1 "$tool report -s srcline -i words.data"
+echo "# the first report -s srcline, which unpacks libc's debug file: $(shown "${times[0]}")"
 
 # shellcheck disable=SC2016 # for the inner shell
 quietly "$tool" record --call-graph fp -o stacks.data -e cpu-clock -c 50000 \

@@ -18,7 +18,8 @@ static std::string make_text(std::mt19937 &random)
 	return text;
 }
 
-static __attribute__((noinline)) size_t count_words(const std::string &text)
+// With a plain name, which every tool takes.
+extern "C" __attribute__((noinline)) size_t count_words(const std::string &text)
 {
 	static const std::regex word("[a-h]+");
 	std::map<std::string, int> counts;
