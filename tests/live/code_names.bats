@@ -193,3 +193,14 @@ record_container() {
 	objcopy --strip-all --add-gnu-debuglink=app.debug app bare
 	has_inner ./bare
 }
+
+@test "code names: a segment of zeros, which the linker puts at offset 0, lends none to the code" {
+	cc -O0 -static -nostdlib -xc - -o bare <<-'END'
+		static char pages[20 << 12];
+		void touch(void) { for (int i = 0; i < 20; i++) pages[i << 12] = 1; }
+		void _start(void) { touch(); __builtin_trap(); }
+	END
+	ulimit -c 0
+	run "$TOOL" record -e page-faults:u -c 1 ./bare
+	assert_equal "$("$TOOL" script -F ip,sym | grep -c ' touch$')" 20
+}

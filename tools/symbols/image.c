@@ -248,7 +248,8 @@ bool image_address_of(const struct image *image, uint64_t offset, uint64_t *addr
 	for (size_t i = image->segment_count; i--;) {
 		const GElf_Phdr *segment = &image->segments[i];
 
-		if (offset - segment->p_offset < segment->p_memsz) {
+		/* One of zeros alone is nowhere in the file, and its offset means nothing. */
+		if (segment->p_filesz && offset - segment->p_offset < segment->p_memsz) {
 			*address = offset - segment->p_offset + segment->p_vaddr;
 			return true;
 		}
