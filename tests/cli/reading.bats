@@ -40,6 +40,16 @@ IN_ORDER='10 page-faults:
 	assert_has "$output" 'BPF string: "Hello from BPF!"'
 }
 
+@test "reading: those of 0.2 keep their names, waits and gaps" {
+	folded() { "$TOOL" report -q --folded -i "$KEPT/0.2/$1.data" 2>&1; }
+
+	assert_has "$(folded stacks)" "tiny;_start;run;touch 3"
+	assert_has "$(folded pipe)" "tiny;_start;run;touch 3"
+	assert_has "$(folded jit)" "jit;compiled 1"
+	assert_has "$(folded killed)" "never finished"
+	assert_has "$(folded waits)" ";hrtimer_nanosleep;[sleeping] 300320626"
+}
+
 @test "reading: both forms, any attr size and unknown records, from a file or a pipe" {
 	for form in 'file 64' 'file 112' 'file 256' 'pipe 64' 'pipe 256'; do
 		# shellcheck disable=SC2086 # two arguments
