@@ -255,6 +255,11 @@ need_x86() {
 @test "the kernel's functions have BTF's parameters and members" {
 	[ -e /sys/kernel/btf/vmlinux ] || skip_kernel_lacks BTF
 	assert_equal "$(probe '.fields[].type' 'kprobe:vfs_read(count,file->f_inode->i_mode,buf)')" "u64 u16 x64"
+	assert_equal "$(probe '.fields[].type' 'kprobe:vfs_read(buf:string,file->f_inode->i_sb->s_id:string)')" "string string"
+	run -2 "$TOOL" explain 'kprobe:vfs_read(pos:string)'
+	assert_has "$output" "'pos' is loff_t *, which points at no string"
+	run -2 "$TOOL" explain 'kprobe:do_sys_openat2(how:string)'
+	assert_has "$output" "points at no string"
 	assert_has "$("$TOOL" list 'kprobe:vfs_rea*')" \
 		'(struct file *file, char *buf, size_t count, loff_t *pos) -> ssize_t'
 }

@@ -199,3 +199,27 @@ numbered_values() {
 	refused 2 "write section.c/no-throw/" "${section[@]}"
 	assert_equal "$(counted "${section[@]:0:3}" section.c/no-throw/ ./app)" 2
 }
+
+@test "a string is read from characters and from std::string, and refused on other types" {
+	need_uprobes
+	cat >app.cc <<-'END'
+		#include <string>
+		struct peer { int port; char host[8]; };
+		struct request { int ids[2]; peer from; std::string path; char *words[2]; std::wstring wide; };
+		struct opaque;
+		extern "C" void take(const std::string &text, request *req, const void *any, char **list, int *number, opaque *handle) {}
+		int main() {
+			request req = { {}, { 1, "here" }, "longer than a small string" };
+			take("short", &req, "bytes", 0, 0, 0);
+		}
+	END
+	c++ -g app.cc -o app
+	record -q -e 'uprobe:./app:take(text:string,req->path:string,req->from.host:string,any:string)' ./app
+	assert_equal "$("$TOOL" script --json | jq -c '.fields | [.text, .path, .host, .any]')" \
+		'["short","longer than a small string","here","bytes"]'
+	for value in list number handle 'req->ids' 'req->words' 'req->wide' req; do
+		run -2 "$TOOL" explain "uprobe:./app:take($value:string)"
+		assert_has "$output" "no string of char"
+	done
+	assert_has "$output" "as in req->from.host:string"
+}

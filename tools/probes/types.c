@@ -113,6 +113,20 @@ static char *type_name(Dwarf_Die *owner, int depth)
 	return whole;
 }
 
+static enum evspec_contents contents_of(Dwarf_Die type)
+{
+	if (!is_pointer(&type) && dwarf_tag(&type) != DW_TAG_array_type)
+		return EVSPEC_CONTENTS_UNKNOWN;
+	for (int depth = 0;
+	     !depth || (dwarf_tag(&type) == DW_TAG_array_type && depth < MAX_DIE_DEPTH); depth++)
+		if (!die_follow(&type, DW_AT_type, &type) || dwarf_peel_type(&type, &type))
+			return EVSPEC_CONTENTS_UNKNOWN;
+	return !is_struct(&type) && type_length(&type) == 1 &&
+			       die_number(&type, DW_AT_encoding, DW_ATE_void) != DW_ATE_boolean
+		       ? EVSPEC_CONTENTS_CHARS
+		       : EVSPEC_CONTENTS_OTHER;
+}
+
 int type_visit_variable(const struct debug_info *info, Dwarf_Die *owner,
 			struct evspec_variable variable, evspec_variable_visitor *visit,
 			void *state)
@@ -125,6 +139,7 @@ int type_visit_variable(const struct debug_info *info, Dwarf_Die *owner,
 	if (type_of(info, owner, &type)) {
 		variable.kind = type_kind(info, &type);
 		variable.length = type_length(&type);
+		variable.contents = contents_of(type);
 		if ((!is_pointer(&type) || type_of(info, &type, &type)) && is_struct(&type) &&
 		    !dwarf_hasattr(&type, DW_AT_declaration))
 			variable.struct_id = die_id(&type);

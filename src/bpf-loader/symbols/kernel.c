@@ -57,6 +57,21 @@ static enum evspec_type_kind kind_of(const struct btf_type *type)
 	return btf_is_composite(type) ? EVSPEC_TYPE_STRUCT : EVSPEC_TYPE_OTHER;
 }
 
+static enum evspec_contents contents_of(const struct btf *btf, const struct btf_type *type)
+{
+	if (btf_is_ptr(type))
+		type = evs_plain_type(btf, type->type);
+	else if (!btf_is_array(type))
+		return EVSPEC_CONTENTS_UNKNOWN;
+	while (btf_is_array(type))
+		type = evs_plain_type(btf, btf_array(type)->type);
+	if (btf_is_void(type))
+		return EVSPEC_CONTENTS_UNKNOWN;
+	return btf_is_int(type) && type->size == 1 && btf_int_encoding(type) != BTF_INT_BOOL
+		       ? EVSPEC_CONTENTS_CHARS
+		       : EVSPEC_CONTENTS_OTHER;
+}
+
 static int visit_typed(const struct walk *walk, struct evspec_variable variable, uint32_t id)
 {
 	const struct btf_type *type = evs_plain_type(walk->btf, id);
@@ -68,6 +83,7 @@ static int visit_typed(const struct walk *walk, struct evspec_variable variable,
 	write_type_name(&text, walk->btf, id);
 	variable.size = sizeof(variable);
 	variable.kind = kind_of(type);
+	variable.contents = contents_of(walk->btf, type);
 	variable.type_name = name;
 	variable.length = length > 0 ? (uint64_t)length : 0;
 	if (btf_is_composite(evs_plain_type(walk->btf, target)))

@@ -11,6 +11,7 @@
 
 #define MAX_SOURCE_BYTES    1024
 #define MAX_ARGUMENT_NUMBER 32
+#define MAX_HINT_DEPTH	    3
 #define FETCH_BYTES	    "abcdefghijklmnopqrstuvwxyzABCDEF0123456789_%$@\\+-()"
 
 struct variables {
@@ -294,29 +295,47 @@ static int start_value(struct fetching *f, struct evspec_word word, struct evs_v
 	return refuse_parameter(f, word);
 }
 
+/* There are none if the type is no struct that the provider knows. */
+static int read_members(struct fetching *f, const struct evspec_variable *type,
+			struct evspec_span span, struct variables *members)
+{
+	const struct evspec_symbol_provider *provider = evs_provider(f->p);
+
+	*members = (struct variables){ .arena = &f->r->scratch };
+	if (!type->struct_id || !provider->members)
+		return 0;
+	return evs_provider_result(f->p,
+				   provider->members(provider->user, f->p->lent, type->struct_id,
+						     keep_variable, members, f->r->diag),
+				   span);
+}
+
+static const struct evspec_variable *find_member(const struct variables *members, const char *name)
+{
+	for (size_t i = 0; i < members->count; i++)
+		if (members->all[i].name && !strcmp(members->all[i].name, name))
+			return &members->all[i];
+	return NULL;
+}
+
 /* Either of "->" and "." does, since the type tells which is meant. */
 static int follow_member(struct fetching *f, const struct evspec_member *member,
 			 struct evs_value *value)
 {
-	const struct evspec_symbol_provider *provider = evs_provider(f->p);
-	struct variables members = { .arena = &f->r->scratch };
 	struct evspec_word word = member->name;
+	struct variables members;
 
-	if (!value->type.struct_id || !provider->members)
+	if (!value->type.struct_id || !evs_provider(f->p)->members)
 		return evs_fail(f->r, EVSPEC_E_UNKNOWN_FIELD, member->span,
 				"'%s' has no known members: %s%s", value->source,
 				value->is_raw ? "it has no type" : "it is ",
 				value->is_raw ? "" : value->type.type_name);
 
-	int error = provider->members(provider->user, f->p->lent, value->type.struct_id,
-				      keep_variable, &members, f->r->diag);
-	const struct evspec_variable *found = NULL;
+	int error = read_members(f, &value->type, word.span, &members);
+	const struct evspec_variable *found = find_member(&members, word.text);
 
 	if (error)
-		return evs_provider_result(f->p, error, word.span);
-	for (size_t i = 0; !found && i < members.count; i++)
-		if (members.all[i].name && !strcmp(members.all[i].name, word.text))
-			found = &members.all[i];
+		return error;
 	if (!found) {
 		error = evs_fail(f->r, EVSPEC_E_UNKNOWN_FIELD, word.span,
 				 "'%s' (%s) has no member named '%s'", value->source,
@@ -343,6 +362,67 @@ static int follow_member(struct fetching *f, const struct evspec_member *member,
 	return 0;
 }
 
+/* Sets `path` to a member that is text, as "name" or "peer.host", if there is one. */
+static int find_text_member(struct fetching *f, const struct variables *members, int depth,
+			    struct evspec_span span, const char **path)
+{
+	int error = 0;
+
+	for (size_t i = 0; !error && !*path && i < members->count; i++) {
+		const struct evspec_variable *member = &members->all[i];
+		struct variables inner;
+
+		if (member->name && member->contents == EVSPEC_CONTENTS_CHARS) {
+			*path = member->name;
+		} else if (member->name && member->kind == EVSPEC_TYPE_STRUCT && depth > 1) {
+			error = read_members(f, member, span, &inner);
+			error = error ? error : find_text_member(f, &inner, depth - 1, span, path);
+			if (*path)
+				*path = evs_probing_text(f->p, "%s.%s", member->name, *path);
+		}
+	}
+	return error;
+}
+
+/* For :string. Goes on to the characters of libstdc++'s std::string, and refuses what is no text.
+ */
+static int reach_text(struct fetching *f, struct evspec_span span, struct evs_value *value)
+{
+	const struct evs_value start = *value;
+	struct variables members;
+	const char *path = NULL;
+	int error = read_members(f, &start.type, span, &members);
+
+	if (!error && find_member(&members, "_M_dataplus")) {
+		struct evspec_member step = { .name = { "_M_dataplus", span }, .span = span };
+
+		error = follow_member(f, &step, value);
+		step.name.text = "_M_p";
+		error = error ? error : follow_member(f, &step, value);
+		value->name = start.name;
+		value->source = start.source;
+	}
+	if (error || (value->type.contents != EVSPEC_CONTENTS_OTHER && !value->type.struct_id))
+		return error;
+	error = find_text_member(f, &members, MAX_HINT_DEPTH, span, &path);
+	if (error)
+		return error;
+	error = evs_fail(f->r, EVSPEC_E_CONFLICT, span, "'%s' is %s, which %s no string of char",
+			 start.source, start.type.type_name,
+			 start.type.kind == EVSPEC_TYPE_POINTER ? "points at" : "is");
+	if (path)
+		evspec_diag_set_hint(f->r->diag, "name a member that is one, as in %s%s%s:string",
+				     start.source,
+				     start.type.kind == EVSPEC_TYPE_STRUCT ? "." : "->", path);
+	else if (!members.count && strstr(start.type.type_name, "string"))
+		evspec_diag_set_hint(f->r->diag, "clang describes the members of std::string only "
+						 "with -fstandalone-debug");
+	else if (start.type.kind == EVSPEC_TYPE_POINTER)
+		evspec_diag_set_hint(f->r->diag, "to read text there all the same, use $argN or a "
+						 "register, which have no type");
+	return error;
+}
+
 static int add_argument(struct fetching *f, const struct evspec_argument *argument)
 {
 	struct evs_value value;
@@ -351,6 +431,8 @@ static int add_argument(struct fetching *f, const struct evspec_argument *argume
 	for (const struct evspec_member *member = argument->members; !error && member;
 	     member = member->next)
 		error = follow_member(f, member, &value);
+	if (!error && argument->type.text && !evs_casecmp(argument->type.text, "string"))
+		error = reach_text(f, argument->type.span, &value);
 	value.name = argument->name.text ? argument->name.text : value.name;
 	value.span = argument->span;
 	return error ? error : evs_site_add_field(f->p, f->site, &value, argument->type);
