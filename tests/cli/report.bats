@@ -223,3 +223,20 @@ hostile_names() {
 	run -0 squeezed go tool pprof -tags out.pb.gz
 	assert_has "$output" "(20.00%): helper"
 }
+
+@test "report: a note gives the share of frame-pointer chains that run out of the code" {
+	stacks
+	run -0 --separate-stderr "$TOOL" report --symfs .
+	assert_lacks "$stderr" "are broken"
+
+	# Whole ones: with junk beyond main, with a last 0, and in JIT code that has no name.
+	make_up_jit <<-'END'
+		event 1 0 g cpu-clock
+		sample 1 0 7 7 1 0x3010 0x2010 0x35 0x6f6c6c6548
+		sample 2 0 7 7 1 0x3010 0x1010 0x6f6c6c6548
+		sample 3 0 7 7 1 0x3010 0x2010 0
+		sample 4 0 7 7 1 0x3010 0x9010
+	END
+	run -0 --separate-stderr "$TOOL" report --symfs .
+	assert_has "$stderr" "(1 of 4) are broken by code that keeps no frame pointer: record with --call-graph unwind"
+}

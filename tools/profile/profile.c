@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "perfdata/read/event_names.h"
+#include "profile/stack_ends.h"
 #include "symbols/lines.h"
 
 #include <stdlib.h>
@@ -298,6 +299,8 @@ void profile_add(struct profile *profile, struct frames *frames, const struct sa
 					sample->event->attr.branch_sample_type, &stack);
 		tree->has_stacks = true;
 		tree->at_kernel_limit += is_at_kernel_limit(sample);
+		tree->gone_astray += !sample->event->attr.exclude_callchain_user &&
+				     stack_goes_astray(stack, depth);
 	}
 
 	size_t past = has_ip ? frames_past(&leaf, stack, depth) : 0;
@@ -329,6 +332,7 @@ static void merge_tree(struct profile *profile, struct call_tree *tree,
 
 	tree->has_stacks |= other->has_stacks;
 	tree->at_kernel_limit += other->at_kernel_limit;
+	tree->gone_astray += other->gone_astray;
 	tally_add(&tree->unselected, other->unselected);
 	for (const struct node *node = other->root.first_child; node; node = node_next(node)) {
 		while (ours->depth >= node->depth)

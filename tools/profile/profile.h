@@ -37,6 +37,7 @@ struct call_tree {
 	bool has_stacks;
 	bool merges_threads;	  /* so its thread is none to show */
 	uint64_t at_kernel_limit; /* samples whose chains the kernel has probably cut */
+	uint64_t gone_astray;	  /* samples whose frame pointers led to where no code is */
 	bool has_waits;
 	uint64_t by_state[THREAD_STATES]; /* the weight, if it has waits */
 	struct tally unselected;
