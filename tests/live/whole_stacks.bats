@@ -83,6 +83,14 @@ mostly_whole() {
 		assert_has "$stderr" "stop at the kernel's usual limit"
 }
 
+@test "whole stacks: a burst of hits fits the default buffers, though the recorder stands still" {
+	need_root
+	[ "$(getconf _NPROCESSORS_ONLN)" -le 8 ] || skip_kernel_lacks "few enough CPUs for buffers of 32 MiB"
+	# shellcheck disable=SC2016 # the inner shell's
+	record "${EVERY_FAULT[@]}" sh -c 'kill -STOP $PPID; "$0" 2 16 500; kill -CONT $PPID' "$DEEP"
+	assert_equal "$(stacks ';main;descend;descend;touch_pages ')" 500
+}
+
 @test "whole stacks: code with no frame information goes by frame pointers, or is marked" {
 	local flags=(-O1 -D_GNU_SOURCE -fno-asynchronous-unwind-tables -fno-unwind-tables)
 

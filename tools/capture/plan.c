@@ -9,6 +9,7 @@
 
 #include <evspec/probe.h>
 #include <inttypes.h>
+#include <sys/param.h>
 
 #define MAX_WATERMARK (512 << 10)
 
@@ -39,7 +40,13 @@ static size_t default_ring_size(const struct plan *plan, bool is_busy)
 	/* They may have thousands of threads. */
 	if (plan->is_per_thread && plan->has_running_tasks)
 		return EVSPEC_RING_BYTES;
-	return is_busy && !plan->has_overwrite ? evspec_busy_ring_bytes() : EVSPEC_RING_BYTES;
+	if (!is_busy || plan->has_overwrite)
+		return EVSPEC_RING_BYTES;
+
+	/* --off-cpu takes as much again for rings of its own. */
+	size_t burst_bytes = burst_ring_bytes(plan) / (plan->settings->off_cpu ? 2 : 1);
+
+	return MAX(evspec_busy_ring_bytes(), burst_bytes);
 }
 
 static void note_lowered_default(struct plan *plan, const struct evspec_rate *rate)

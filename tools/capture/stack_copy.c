@@ -13,8 +13,11 @@
 
 #define USUAL_STACK_BYTES (32 << 10)
 #define USUAL_FREQUENCY	  1000
-/* Events with a shorter period come in bursts that no ring of copies could hold. */
+/* Events with a shorter period come in bursts, which only a very large ring of copies holds. */
 #define LEAST_PERIOD	   100
+#define BURST_RING_BYTES   (128 << 20)
+#define BURST_TOTAL_BYTES  (256 << 20)
+#define BURST_MEMORY_PARTS 16
 #define LEAST_RING_SAMPLES 16
 /* How long a ring must last while we wait for a CPU. */
 #define RING_MS 64
@@ -26,6 +29,11 @@ bool can_unwind_here(void)
 	return unwinder_knows(origin_arch(&(struct origin){ 0 }),
 			      sizeof(void *) > 4 ? PERF_SAMPLE_REGS_ABI_64
 						 : PERF_SAMPLE_REGS_ABI_32);
+}
+
+static bool comes_in_bursts(struct evspec_rate rate)
+{
+	return !rate.is_frequency && rate.value < LEAST_PERIOD;
 }
 
 bool is_unwound(const struct plan *plan, size_t index)
@@ -40,8 +48,22 @@ bool is_unwound(const struct plan *plan, size_t index)
 
 	struct evspec_rate rate = rate_of(plan, index);
 
-	return rate.value &&
-	       (choice == UNWIND_ALWAYS || rate.is_frequency || rate.value >= LEAST_PERIOD);
+	return rate.value && (choice == UNWIND_ALWAYS || !comes_in_bursts(rate));
+}
+
+size_t burst_ring_bytes(const struct plan *plan)
+{
+	uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
+	uint64_t share = MIN(BURST_TOTAL_BYTES, memory / BURST_MEMORY_PARTS) /
+			 (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
+	size_t bytes = 0;
+
+	for (size_t i = 0; i < evspec_list_count(plan->list); i++)
+		if (is_unwound(plan, i) && comes_in_bursts(rate_of(plan, i)))
+			bytes = BURST_RING_BYTES;
+	while (bytes > share)
+		bytes /= 2;
+	return bytes;
 }
 
 uint32_t stack_copy_bytes(const struct plan *plan)

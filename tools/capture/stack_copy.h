@@ -9,6 +9,8 @@
 
 bool can_unwind_here(void);
 bool is_unwound(const struct plan *plan, size_t index);
+/* The ring for the copies of events that unwind nearly every hit; 0 if there is no such event. */
+size_t burst_ring_bytes(const struct plan *plan);
 /* Says so if the rings or the machine have lowered the default rate of the unwound events. */
 void note_unwinding_rate(const struct plan *plan);
 /* How much of a stack is copied, unless an event has a term for it. */
