@@ -80,6 +80,14 @@ start_napper() {
 }
 
 # bats test_tags=host
+@test "off-cpu: the rare sleeps of a thread that is often preempted stay sleeps" {
+	[ -e /proc/self/schedstat ] || skip_kernel_lacks CONFIG_SCHED_INFO
+	"$TOOL" record --off-cpu "$WAITS" pest 8 >timed
+	# At least half of eight times 0.5 ms.
+	[ "$(weight . -c pestered --state sleeping)" -ge 2000000 ]
+}
+
+# bats test_tags=host
 @test "off-cpu: in a flood of switches, the weights and shares hold, and the file stays small" {
 	need_kernel_samples
 	"$TOOL" record --off-cpu --call-graph unwind,65528 -F 100 -m 4M "$WAITS" rally 5000 >timed 2>said

@@ -16,6 +16,13 @@
 #define MOST_SUMS     32
 /* Less than this is kept for the next samples of the clock. */
 #define UNSAMPLED_NS (50 * (uint64_t)NS_PER_MS)
+/* The kernel starts a preempted thread's wait at its rival's wake-up, some microseconds before the
+ * switch. So that this cannot add up, the run delay is read after this many waits. */
+#define WAITS_PER_READING 8
+/* For each wait. A larger difference has another cause. */
+#define MOST_SKEW_NS 50000
+/* Older waits count less and less towards the mean skew. */
+#define SKEW_WAITS 512
 
 struct wait_sum {
 	struct stack *stack;
@@ -141,13 +148,34 @@ static int compare_lengths(const void *left, const void *right)
 	return (a->wait.ns > b->wait.ns) - (a->wait.ns < b->wait.ns);
 }
 
+/* The part of the reading that no record accounts for. A span without sleeps should have none, so
+ * it shows the skew, which is taken off the others. */
+static uint64_t unexplained_delay(struct run_delay *delay)
+{
+	int64_t excess = (int64_t)(delay->reading - delay->explained);
+	int64_t count = (int64_t)delay->seen_count;
+
+	if (!delay->read_at || !delay->is_known)
+		return 0;
+	if (!delay->sleep_count && llabs(excess) <= count * MOST_SKEW_NS) {
+		if (delay->skew_count > SKEW_WAITS) {
+			delay->skew_ns /= 2;
+			delay->skew_count /= 2;
+		}
+		delay->skew_ns += excess;
+		delay->skew_count += count;
+		return 0;
+	}
+	if (delay->skew_count)
+		excess -= count * delay->skew_ns / delay->skew_count;
+	return MAX(excess, 0);
+}
+
 /* The sleeps get equal parts of the delay, as far as they are long enough. */
 void timed_thread_settle(struct timed_threads *threads, struct timed_thread *thread)
 {
 	struct run_delay *delay = &thread->delay;
-	uint64_t left = delay->read_at && delay->is_known
-				? delay->reading - MIN(delay->explained, delay->reading)
-				: 0;
+	uint64_t left = unexplained_delay(delay);
 
 	if (delay->sleep_count)
 		qsort(delay->sleeps, delay->sleep_count, sizeof(*delay->sleeps), compare_lengths);
@@ -164,9 +192,14 @@ void timed_thread_settle(struct timed_threads *threads, struct timed_thread *thr
 		stack_set(&sleep->wait.stack, NULL);
 	}
 	delay->is_known = delay->read_at;
+
 	/* The kernel adds a wait that goes on whenever it moves the thread. */
-	delay->explained = delay->reading - (thread->state == THREAD_RUNNING ? 0 : left);
-	delay->reading = delay->read_at = delay->sleep_count = 0;
+	uint64_t going_on = thread->state == THREAD_RUNNING
+				    ? 0
+				    : delay->read_at - MIN(thread->since, delay->read_at);
+
+	delay->explained = delay->reading - MIN(left, going_on);
+	delay->reading = delay->read_at = delay->sleep_count = delay->seen_count = 0;
 }
 
 static void pass_reading(struct timed_threads *threads, struct timed_thread *thread, uint64_t time)
@@ -179,7 +212,8 @@ bool timed_thread_wants_delay(struct timed_threads *threads, struct timed_thread
 			      uint64_t time)
 {
 	pass_reading(threads, thread, time);
-	return thread->delay.is_listed = thread->delay.sleep_count || !thread->delay.is_known;
+	return thread->delay.is_listed = thread->delay.sleep_count || !thread->delay.is_known ||
+					 thread->delay.seen_count >= WAITS_PER_READING;
 }
 
 /* Gives a wait that has lasted until `time` the best stack that there is. */
@@ -219,8 +253,11 @@ static void account(struct timed_threads *threads, struct timed_thread *thread, 
 		thread->unsampled_ns += threads->has_clock && !threads->is_paused ? ns : 0;
 		return;
 	}
-	if (thread->state == THREAD_RUNNABLE)
+	if (thread->state == THREAD_RUNNABLE) {
 		thread->delay.explained += ns;
+		if (++thread->delay.seen_count >= WAITS_PER_READING)
+			list(threads, thread);
+	}
 	if (!thread->was_woken)
 		find_stack(thread, time);
 	if (threads->is_paused)

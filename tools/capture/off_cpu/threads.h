@@ -13,9 +13,12 @@ struct run_delay {
 	uint64_t explained; /* the last reading, and the waits for a CPU that were seen since */
 	bool is_known;	    /* there was such a reading, and no sleep has been passed over since */
 	uint64_t reading, read_at; /* one that the records have yet to reach, or zeros */
+	size_t seen_count;	   /* of the waits in `explained` */
 	struct held_sleep *sleeps;
 	size_t sleep_count;
 	bool is_listed;
+	/* By how much the kernel found its last waits longer than the records, and their number. */
+	int64_t skew_ns, skew_count;
 };
 
 struct timed_thread {
