@@ -45,6 +45,23 @@ sampled() {
 	assert_lacks "$output" "%r"
 }
 
+@test "annotate: with stacks, lines also have the shares of their callees, once under recursion" {
+	build cc -O1 -g
+	back=$(llvm-objdump -d --no-show-raw-insn app | grep -A1 -m1 -E '(call|bl).*<left>' | awk 'END { print $1 }' | tr -d :)
+	leaf=$(addresses_in left | head -n 1) own=$(addresses_in churn | tail -n 1)
+	call="hot.c:$(grep -n 'sink = left(sink)' src/hot.c | cut -d: -f1) "
+	printf '%s\n' "$leaf $back" "$leaf $back $back" "$leaf" "$leaf" | STACKS=g record_stacks
+	run -0 annotate churn
+	assert_has "$output" "50.00% together
+50.00% $call"
+	assert_lacks "$output" Instructions
+	assert_equal "$(headings)" left
+
+	printf '%s\n' "$leaf $back" "$leaf $back" "$own $back" "$own" | STACKS=g record_stacks
+	run -0 annotate -n churn
+	[[ $output == *"100.00% together"?"75.00% 3 $call"*"50.00% 2 hot.c:15 }"*"100.00% 2 $own: ret"* ]]
+}
+
 @test "annotate: an inlined function has its own instructions and lines" {
 	build cc -O1 -g
 	addresses_in churn >addresses
@@ -73,7 +90,15 @@ sampled() {
 	addresses_in left | record_stacks
 	assert_lacks "$(annotate)" "# Source"
 	touch -d tomorrow src/left/util.c
-	assert_has "$(annotate)" "# Source may have changed: $PWD/src/left/util.c is newer than the binary"
+	assert_has "$(annotate)" "# Source may have changed: $PWD/src/left/util.c is newer than the binary that ran"
+	assert_has "$(annotate)" "util.c:6 [edited?] return number / 7"
+	id=$(readelf -n app | awk '/Build ID/ { print $3 }')
+	install -D app "$HOME/.debug/.build-id/${id:0:2}/${id:2}/elf"
+	build cc -O2 -g
+	run -0 annotate
+	assert_has "$output" "which has since been rebuilt, so its text is left out"
+	assert_has "$output" "% util.c:"
+	assert_lacks "$output" "return number"
 
 	# clang keeps a sum of each file, so there the text decides, and not its time.
 	build clang -O1 -gdwarf-5

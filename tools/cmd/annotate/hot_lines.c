@@ -93,9 +93,8 @@ void write_hot_lines(struct page *page)
 		page_end_row(page);
 		write_inner(page, &all, false);
 		page_end_row(page);
-	} else if (lines_lack(subject->frame.dso).why) {
-		page_warn(page, "No source lines: %s (%s)", lines_lack(subject->frame.dso).why,
-			  lines_lack(subject->frame.dso).remedy);
+	} else {
+		page_warn_of_no_lines(page);
 	}
 	map_clear(&known, free_line);
 	free(all.inner);

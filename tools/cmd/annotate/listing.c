@@ -11,7 +11,8 @@
 static const char *mangled_name(const struct frame *frame)
 {
 	uint64_t offset;
-	const struct symbol *symbol = dso_symbol_at(frame->dso, frame->place, false, &offset);
+	const struct symbol *symbol =
+		dso_symbol_at(frame->dso, frame->place, frame->is_return, &offset);
 
 	return symbol == frame->symbol ? symtab_text(&frame->dso->symtab, symbol) : "";
 }
@@ -52,7 +53,13 @@ void write_listing(struct annotator *annotator, const struct subject *subject, s
 			     .whole = annotator->is_global ? all : subject->total };
 
 	write_heading(&page, all);
-	write_hot_lines(&page);
-	write_instructions(&page);
+	if (subject->has_callees)
+		write_total_lines(&page, all);
+	if (subject->has_callees && subject->spot_count && page.rows.size)
+		page_end_row(&page);
+	if (subject->spot_count) {
+		write_hot_lines(&page);
+		write_instructions(&page);
+	}
 	page_finish(&page);
 }

@@ -147,7 +147,6 @@ static int run(struct annotate *annotate, const char *function)
 				     .weight_of = weight_by_period,
 				     .names = replay->names,
 				     .wanted_event = annotate->event,
-				     .without_stacks = true,
 				     .merges_threads = true };
 
 	int status = replay_open(replay, true);
@@ -156,7 +155,13 @@ static int run(struct annotate *annotate, const char *function)
 		return status;
 	if (replay->header_only)
 		return replay_header_only(replay);
+
+	/* As are inlined calls, so the stacks hold none. */
+	bool inlines = replay->settings.inlines;
+
+	replay->settings.inlines = replay->settings.inlines_in_chains = false;
 	status = replay_run(replay, &handlers, true);
+	replay->settings.inlines = inlines;
 	if (status)
 		return status;
 	profile_place_events(profile, replay->recording);

@@ -46,6 +46,15 @@ void page_warn(struct page *page, const char *format, ...)
 	bytes_add_char(&page->warnings, '\n');
 }
 
+void page_warn_of_no_lines(struct page *page)
+{
+	struct dso *dso = page->subject->frame.dso;
+
+	if (lines_lack(dso).why)
+		page_warn(page, "No source lines: %s (%s)", lines_lack(dso).why,
+			  lines_lack(dso).remedy);
+}
+
 void page_add_titles(struct page *page)
 {
 	page_printf(page, "#  Share%s%s  ", page->annotator->show_samples ? "   Samples" : "",
@@ -73,6 +82,21 @@ static struct timespec built_by(const struct page *page)
 	return recorded.tv_sec && is_later(made, recorded) ? recorded : made;
 }
 
+/* Whether another build now lies where the binary that ran did. */
+static bool is_rebuilt(const struct page *page)
+{
+	const struct symbol_settings *settings = page->annotator->dsos->settings;
+	const struct dso *dso = page->subject->frame.dso;
+	char *path = xasprintf("%s%s", settings->symfs, dso->path->text);
+	struct image *present = dso->kind == DSO_FILE ? image_open(settings, path) : NULL;
+	bool differs = present && (present->build_id.size || dso_code(dso)->build_id.size) &&
+		       !build_ids_equal(&present->build_id, &dso_code(dso)->build_id);
+
+	image_free(present);
+	free(path);
+	return differs;
+}
+
 static void warn_of_source(struct page *page, const struct source_text *text,
 			   enum source_state state)
 {
@@ -83,7 +107,13 @@ static void warn_of_source(struct page *page, const struct source_text *text,
 			  "Source changed: %s is not what was compiled, so its text is left out",
 			  text->path);
 	else if (state == SOURCE_NEWER)
-		page_warn(page, "Source may have changed: %s is newer than the binary", text->path);
+		page_warn(page, "Source may have changed: %s is newer than the binary that ran",
+			  text->path);
+	else if (state == SOURCE_REBUILT)
+		page_warn(page,
+			  "Source changed: %s is newer than the binary that ran, which has since "
+			  "been rebuilt, so its text is left out",
+			  text->path);
 }
 
 static void add_source(struct page *page, const struct source_line *line)
@@ -94,10 +124,14 @@ static void add_source(struct page *page, const struct source_line *line)
 	if (!state) {
 		state = xcalloc(1, sizeof(*state));
 		*state = source_text_check(text, line, built_by(page));
+		if (*state == SOURCE_NEWER && is_rebuilt(page))
+			*state = SOURCE_REBUILT;
 		map_put(&page->states, (uintptr_t)text, 0, state);
 		warn_of_source(page, text, *state);
 	}
-	if (*state != SOURCE_CHANGED)
+	if (*state == SOURCE_NEWER)
+		page_printf(page, "[edited?] ");
+	if (*state == SOURCE_SAME || *state == SOURCE_NEWER)
 		source_text_add(text, line->number, &page->row);
 }
 

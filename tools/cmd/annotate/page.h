@@ -31,10 +31,12 @@ void page_end_row(struct page *page);
 
 /* Adds a comment, which comes before all rows and is never cut. */
 void page_warn(struct page *page, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void page_warn_of_no_lines(struct page *page);
 /* Writes it to standard output, and releases it. */
 void page_finish(struct page *page);
 
 /* The parts of a listing. */
+void write_total_lines(struct page *page, struct tally all);
 void write_hot_lines(struct page *page);
 void write_instructions(struct page *page);
 

@@ -9,6 +9,7 @@ enum source_state {
 	SOURCE_MISSING,
 	SOURCE_CHANGED, /* for certain */
 	SOURCE_NEWER,	/* than the binary, which holds no sum of it */
+	SOURCE_REBUILT, /* newer, and another build has taken the binary's place */
 	SOURCE_STATES,
 };
 

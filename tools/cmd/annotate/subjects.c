@@ -9,6 +9,11 @@ static bool is_code(const struct node *node)
 	return node->depth > THREAD_DEPTH && node->frame.symbol && node->frame.dso;
 }
 
+const struct source_line *line_of_frame(struct dsos *dsos, const struct frame *frame)
+{
+	return line_at(dsos, frame->dso, frame->place - frame->is_return);
+}
+
 static void add_name(struct map *names, const struct name *name)
 {
 	map_put(names, 0, (uintptr_t)name, (void *)name);
@@ -31,7 +36,7 @@ static const struct source_line *searched_line(struct dsos *dsos, const struct m
 {
 	if (files->count && !map_get(files, (uintptr_t)frame->dso, 0))
 		return NULL;
-	return line_at(dsos, frame->dso, frame->place);
+	return line_of_frame(dsos, frame);
 }
 
 static void add_inlined_names(struct map *names, struct dsos *dsos, const struct call_tree *tree,
@@ -54,8 +59,8 @@ static int refuse_function(const struct map *names, const char *word)
 		if (names->slots[i].value)
 			evspec_diag_offer(&diag, word,
 					  ((struct name *)names->slots[i].value)->shown);
-	evspec_diag_set_hint(&diag, "'evsel-tool report --no-children' lists those that have "
-				    "samples, and 'report -s symbol,srcline' the lines of calls");
+	evspec_diag_set_hint(&diag, "'evsel-tool report' lists those that have samples, and "
+				    "'record -g' adds their callers");
 	show_diag(diag);
 	evspec_diag_free(diag);
 	return EXIT_FAILURE;
@@ -97,6 +102,11 @@ static void add_node(struct subjects *subjects, const struct node *node, const s
 			subject);
 		APPEND(subjects->items, subjects->count) = subject;
 	}
+	APPEND(subject->nodes, subject->node_count) = node;
+	subject->has_callees |= node->first_child != NULL;
+	if (!node->self.samples)
+		return;
+	subject->frame = *frame;
 	APPEND(subject->spots, subject->spot_count) = (struct spot){ frame->place, node->self };
 	tally_add(&subject->total, node->self);
 }
@@ -128,7 +138,33 @@ static int compare_subjects(const void *left, const void *right)
 	if (a->total.weight != b->total.weight)
 		return a->total.weight > b->total.weight ? -1 : 1;
 	return strcmp(a->frame.symbol->name->text, b->frame.symbol->name->text)
-		       ?: compare_spots(a->spots, b->spots);
+		       ?: (a->frame.place > b->frame.place) - (a->frame.place < b->frame.place);
+}
+
+/* An instruction has a spot for each stack that leads to it. */
+static void merge_spots(struct subject *subject)
+{
+	size_t last = 0;
+
+	if (!subject->spot_count)
+		return;
+	qsort(subject->spots, subject->spot_count, sizeof(struct spot), compare_spots);
+	for (size_t i = 1; i < subject->spot_count; i++)
+		if (subject->spots[i].place == subject->spots[last].place)
+			tally_add(&subject->spots[last].tally, subject->spots[i].tally);
+		else
+			subject->spots[++last] = subject->spots[i];
+	subject->spot_count = last + 1;
+}
+
+static void drop_mere_callers(struct subjects *subjects)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < subjects->count; i++)
+		if (subjects->items[i]->spot_count)
+			subjects->items[kept++] = subjects->items[i];
+	subjects->count = kept;
 }
 
 static void finish(struct subjects *subjects)
@@ -140,7 +176,7 @@ static void finish(struct subjects *subjects)
 		uintptr_t name = (uintptr_t)subject->frame.symbol->name;
 		struct subject *twin = map_get(&by_name, name, 0);
 
-		qsort(subject->spots, subject->spot_count, sizeof(struct spot), compare_spots);
+		merge_spots(subject);
 		if (twin)
 			twin->has_twin = subject->has_twin = true;
 		map_put(&by_name, name, 0, subject);
@@ -164,10 +200,11 @@ void subjects_gather(struct subjects *subjects, const struct call_tree *tree, st
 			add_node(subjects, node, NULL);
 		/* subjects_resolve() has opened the files that are worth a search. */
 		else if (frame->dso->units &&
-			 (inlined =
-				  chosen_inlined(line_at(dsos, frame->dso, frame->place), choice)))
+			 (inlined = chosen_inlined(line_of_frame(dsos, frame), choice)))
 			add_node(subjects, node, inlined);
 	}
+	if (!choice->names.count)
+		drop_mere_callers(subjects);
 	finish(subjects);
 }
 
@@ -182,10 +219,17 @@ const struct source_line *subject_own_line(const struct subject *subject,
 	return own;
 }
 
+static void free_subject(void *value)
+{
+	struct subject *subject = value;
+
+	free(subject->spots);
+	free(subject->nodes);
+	free(subject);
+}
+
 void subjects_release(struct subjects *subjects)
 {
-	for (size_t i = 0; i < subjects->count; i++)
-		free(subjects->items[i]->spots);
 	free(subjects->items);
-	map_clear(&subjects->by_function, free);
+	map_clear(&subjects->by_function, free_subject);
 }
