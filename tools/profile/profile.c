@@ -3,7 +3,7 @@
 
 #include "common/memory.h"
 #include "perfdata/read/event_names.h"
-#include "profile/stack_ends.h"
+#include "profile/astray.h"
 #include "symbols/lines.h"
 
 #include <stdlib.h>

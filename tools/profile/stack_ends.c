@@ -1,12 +1,10 @@
 /* stack_ends.c: the share of stacks that are cut or broken, and the cure for each kind. */
 #include "profile/stack_ends.h"
 
-#include "common/memory.h"
 #include "common/message.h"
 #include "symbols/stack_end.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const char *const explanations[STACK_ENDS] = {
 	[STACK_CUT] = "are cut: record with --call-graph unwind,65528, which copies more of each",
@@ -21,36 +19,6 @@ static const char *const explanations[STACK_ENDS] = {
 	[STACK_NOT_SAMPLED] = "was on a CPU but in no sample: in threads that run briefly, or in a "
 			      "kernel that may not be sampled",
 };
-
-/* The C library's start-up code may keep anything in the frame pointer. */
-static bool is_root(const struct frame *frame)
-{
-	static const char *const roots[] = { "main", "__libc_start_call_main", "__libc_start_main",
-					     "start_thread", "_start" };
-
-	for (size_t i = 0; frame->symbol && i < ARRAY_SIZE(roots); i++)
-		if (!strcmp(frame->symbol->name->text, roots[i]))
-			return true;
-	return false;
-}
-
-bool stack_goes_astray(const struct frame *stack, size_t depth)
-{
-	size_t first = 0, end;
-
-	while (first < depth && stack[first].kernel)
-		first++;
-	for (end = first; end < depth && stack[end].dso;)
-		end++;
-	/* Some runtimes end a whole chain with the address 0. */
-	if (end == first || end == depth || (end == depth - 1 && !stack[end].ip) ||
-	    stack_end_of(stack[depth - 1].ip))
-		return false;
-	while (end > first)
-		if (is_root(&stack[--end]))
-			return false;
-	return true;
-}
 
 static void note_share(const struct call_tree *tree, uint64_t samples, const char *explanation)
 {

@@ -5,10 +5,6 @@
 
 #include "profile/profile.h"
 
-/* Whether a user's stack starts in code, but leaves it before its root, and has no mark of its end.
- */
-bool stack_goes_astray(const struct frame *stack, size_t depth);
-
 /* For a finished profile. */
 void note_stack_ends(const struct call_tree *tree);
 
