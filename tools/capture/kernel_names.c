@@ -144,6 +144,15 @@ static bool find_in_modules(const struct kernel_names *names, uint64_t address,
 	return found->module && reaches(names, found, address);
 }
 
+bool kernel_names_are_for(const struct system *system, uint64_t address)
+{
+	const struct mapping *mapping = space_find(&system->kernel_space, address);
+
+	/* Names that were saved earlier must not tell what the kernel hides now. A program that was
+	 * loaded meanwhile came with its name. */
+	return system->dsos.kernel && !(mapping && mapping->dso->kind == DSO_PLAIN);
+}
+
 bool kernel_names_find(struct kernel_names *names, uint64_t address, struct kernel_name *found)
 {
 	if (!names->has_started) {

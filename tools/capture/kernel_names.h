@@ -3,8 +3,7 @@
 #ifndef TOOL_CAPTURE_KERNEL_NAMES_H
 #define TOOL_CAPTURE_KERNEL_NAMES_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "symbols/system.h"
 
 struct kernel_name {
 	const char *module; /* "[name]", or NULL for the kernel itself */
@@ -17,6 +16,8 @@ struct kernel_names *kernel_names_new(const char *cache);
 void kernel_names_free(struct kernel_names *names);
 /* Modules and programs may have come and gone since the last call. */
 void kernel_names_expire(struct kernel_names *names);
+/* Whether the system leaves this address to kernel_names_find(). */
+bool kernel_names_are_for(const struct system *system, uint64_t address);
 /* The texts are valid until the next call. */
 bool kernel_names_find(struct kernel_names *names, uint64_t address, struct kernel_name *found);
 

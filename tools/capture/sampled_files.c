@@ -2,6 +2,7 @@
 #include "capture/sampled_files.h"
 
 #include "capture/binary_cache.h"
+#include "common/clock.h"
 #include "common/files.h"
 #include "common/memory.h"
 
@@ -56,6 +57,32 @@ struct image *sampled_file_open(const struct symbol_settings *settings, const st
 		image->path = xstrdup(dso->path->text);
 	}
 	return image;
+}
+
+/* The kernel lets nobody write to a program while it runs. */
+static bool is_running(const struct dso *dso, int32_t pid)
+{
+	char *path = xasprintf("/proc/%d/exe", pid);
+	struct stat program;
+	bool runs = !stat(path, &program) && program.st_ino == dso->identity.inode;
+
+	free(path);
+	return runs;
+}
+
+bool sampled_file_is_doubtful(const struct symbol_settings *settings, const struct dso *dso,
+			      int32_t pid, const struct mapping *mapping, uint64_t modified_ns,
+			      uint64_t mapped_ns)
+{
+	struct image *again = sampled_file_open(settings, dso, pid, mapping);
+	bool has_changed = again && nanoseconds(again->status.st_mtim) != modified_ns;
+	struct timespec now;
+
+	image_free(again);
+	clock_gettime(CLOCK_REALTIME, &now);
+	/* A time that lies in the future comes from another machine's clock. */
+	return has_changed || (modified_ns > mapped_ns && modified_ns <= nanoseconds(now) &&
+			       !is_running(dso, pid));
 }
 
 static struct image *open_descriptor(const struct image *file, int fd)

@@ -8,6 +8,7 @@
 
 #include "capture/binary_cache.h"
 #include "capture/kernel_names.h"
+#include "capture/sampled_code.h"
 #include "capture/sampled_files.h"
 #include "common/clock.h"
 #include "common/memory.h"
@@ -19,8 +20,6 @@
 
 #include <sys/param.h>
 
-/* Files that are held in case a sample comes. The kernel limits our mappings. */
-#define HELD_MAX 8192
 /* With one more name, a block still fits a record. */
 #define BLOCK_BYTES    (24 << 10)
 #define NAME_BYTES_MAX (24 << 10)
@@ -55,6 +54,7 @@ struct naming {
 	struct symbol_settings settings;
 	struct system system;
 	struct kernel_names *kernel;
+	const struct process *process; /* of the sample at hand */
 
 	struct map sources; /* by dso */
 	struct map seen;    /* places, by dso */
@@ -66,11 +66,6 @@ struct naming {
 	uint64_t first_time; /* of the records, by their own clock */
 	struct bytes *out, jit_names;
 };
-
-static uint64_t ns_of(struct timespec time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
-}
 
 static struct source *source_of(struct naming *naming, struct dso *dso)
 {
@@ -151,7 +146,7 @@ static void hold_file(struct naming *naming, struct source *source, int32_t pid,
 	if (!source->held)
 		return;
 	source->was_opened = true;
-	source->modified_ns = ns_of(source->held->status.st_mtim);
+	source->modified_ns = nanoseconds(source->held->status.st_mtim);
 	naming->held_count++;
 }
 
@@ -246,15 +241,10 @@ static void name_data(struct naming *naming, const struct process *process, uint
 
 static void name_kernel_address(struct naming *naming, uint64_t ip)
 {
-	const struct mapping *mapping = space_find(&naming->system.kernel_space, ip);
 	struct place place = { .at = ip };
 	struct kernel_name name;
 
-	/* Names that were saved earlier must not tell what the kernel hides now. */
-	if (!naming->system.dsos.kernel)
-		return;
-	/* A program that was loaded meanwhile came with its name. */
-	if ((mapping && mapping->dso->kind == DSO_PLAIN) || !is_new(naming, NULL, place) ||
+	if (!kernel_names_are_for(&naming->system, ip) || !is_new(naming, NULL, place) ||
 	    !kernel_names_find(naming->kernel, ip, &name))
 		return;
 	store(naming,
@@ -270,33 +260,27 @@ static void name_branch_end(struct naming *naming, const struct process *process
 		name_kernel_address(naming, address);
 }
 
+static void name_code(void *state, uint64_t address, enum code_kind kind)
+{
+	struct naming *naming = state;
+
+	if (kind == CODE_OF_KERNEL)
+		name_kernel_address(naming, address);
+	else
+		name_user_address(naming, naming->process, address, kind == CODE_OF_USERS_CALLER);
+}
+
 static int take_sample(void *state, const struct sample *whole)
 {
 	struct naming *naming = state;
 	const struct evspec_sample *sample = &whole->data;
 	struct process *process =
 		tasks_thread(&naming->system.tasks, sample->pid, sample->tid)->process;
-	uint16_t mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	uint64_t context = 0;
 
-	if (mode == PERF_RECORD_MISC_USER) {
+	if ((sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
 		process_runs(process);
-		name_user_address(naming, process, sample->ip, false);
-	} else if (mode == PERF_RECORD_MISC_KERNEL) {
-		name_kernel_address(naming, sample->ip);
-	}
-	for (size_t i = 0, first = 0; i < sample->chain_length; i++) {
-		uint64_t entry = sample->chain[i];
-
-		if (entry >= (uint64_t)PERF_CONTEXT_MAX) {
-			context = entry;
-			first = i + 1;
-		} else if (context == (uint64_t)PERF_CONTEXT_KERNEL) {
-			name_kernel_address(naming, entry);
-		} else if (context == (uint64_t)PERF_CONTEXT_USER) {
-			name_user_address(naming, process, entry, i > first);
-		}
-	}
+	naming->process = process;
+	sampled_code_walk(sample, name_code, naming);
 	for (size_t i = 0; i < sample->branch_count; i++) {
 		name_branch_end(naming, process, sample->branches[i].from);
 		name_branch_end(naming, process, sample->branches[i].to);
@@ -318,34 +302,17 @@ static void doubt(struct naming *naming, struct source *source)
 	}
 }
 
-/* The kernel lets nobody write to a program while it runs. */
-static bool is_running(const struct dso *dso, int32_t pid)
-{
-	char *path = xasprintf("/proc/%d/exe", pid);
-	struct stat program;
-	bool runs = !stat(path, &program) && program.st_ino == dso->identity.inode;
-
-	free(path);
-	return runs;
-}
-
-/* A file that is overwritten keeps its inode, which without a build id is all that a record has. */
 static void check_for_overwriting(struct naming *naming, struct source *source,
 				  const struct evspec_record *map, const struct mapping *mapping)
 {
-	struct image *again = sampled_file_open(&naming->settings, source->dso, map->pid, mapping);
-	uint64_t modified = again ? ns_of(again->status.st_mtim) : source->modified_ns;
 	uint64_t time = map->sample_id.time;
 	/* At the earliest, since no record is older than the run. */
-	uint64_t mapped = ns_of(naming->origin.began) + (time ? time - naming->first_time : 0);
-	struct timespec now;
+	uint64_t mapped =
+		nanoseconds(naming->origin.began) + (time ? time - naming->first_time : 0);
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	/* One that lies in the future comes from another machine's clock. */
-	if (modified != source->modified_ns ||
-	    (modified > mapped && modified <= ns_of(now) && !is_running(source->dso, map->pid)))
+	if (sampled_file_is_doubtful(&naming->settings, source->dso, map->pid, mapping,
+				     source->modified_ns, mapped))
 		doubt(naming, source);
-	image_free(again);
 }
 
 static void take_record(void *state, const struct recorded_event *event,
@@ -375,7 +342,7 @@ static void see_mapping(struct naming *naming, const struct raw_record *raw)
 
 	struct source *source = source_of(naming, dso);
 
-	if (!source->was_opened && !dso->loaded && naming->held_count < HELD_MAX)
+	if (!source->was_opened && !dso->loaded && naming->held_count < HELD_FILES_MAX)
 		hold_file(naming, source, map.pid, &mapping);
 	if (source->was_opened && !source->is_doubtful && !dso->identity.build_id.size)
 		check_for_overwriting(naming, source, &map, &mapping);

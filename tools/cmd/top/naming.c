@@ -3,6 +3,7 @@
 #include "cmd/top/naming.h"
 
 #include "capture/kernel_names.h"
+#include "capture/sampled_code.h"
 #include "capture/sampled_files.h"
 #include "common/clock.h"
 #include "common/memory.h"
@@ -10,8 +11,6 @@
 #include "symbols/load.h"
 #include "symbols/sweep.h"
 
-/* Files that are held in case a sample comes. The kernel limits our mappings. */
-#define HELD_MAX 8192
 /* From our look at a mapping to the turn of the samples before it, at most. */
 #define LAG_SECONDS 1
 
@@ -82,22 +81,14 @@ static void doubt(struct live_names *names, struct dso *dso)
 	map_put(&names->doubts, (uintptr_t)dso, 0, doubt);
 }
 
-/* An overwritten file keeps its inode, which without a build id is all that a record has. */
-static bool may_be_overwritten(const struct live_names *names, const struct dso *dso,
-			       const struct evspec_record *map, const struct mapping *mapping)
+/* By the wall clock. A record without a time tells of a mapping that is there now. */
+static uint64_t mapped_ns(const struct evspec_record *map)
 {
-	struct image *again =
-		sampled_file_open(names->system->dsos.settings, dso, map->pid, mapping);
-	uint64_t modified = nanoseconds(dso->image->status.st_mtim), time = map->sample_id.time;
-	bool has_changed = again && nanoseconds(again->status.st_mtim) != modified;
+	uint64_t time = map->sample_id.time;
 	struct timespec now;
 
-	image_free(again);
 	clock_gettime(CLOCK_REALTIME, &now);
-	/* Or that happened between the mapping and our first look. A time in the future comes from
-	 * another machine's clock. */
-	return has_changed || (time && modified <= nanoseconds(now) &&
-			       nanoseconds(now) - modified < monotonic_ns() - time);
+	return nanoseconds(now) - (time ? monotonic_ns() - time : 0);
 }
 
 void live_names_see_mapping(struct live_names *names, const struct evspec_record *map)
@@ -115,28 +106,24 @@ void live_names_see_mapping(struct live_names *names, const struct evspec_record
 		return;
 	dso->is_wanted = true;
 	/* This process may have a way to the file that an earlier one lacked. */
-	if (!dso->image && system->dsos.by_path.count < HELD_MAX) {
+	if (!dso->image && system->dsos.by_path.count < HELD_FILES_MAX) {
 		hold_file(names, dso, map->pid, &mapping);
 		dso->loaded &= !dso->image;
 	}
 	if (dso->image && !dso->identity.build_id.size &&
-	    may_be_overwritten(names, dso, map, &mapping))
+	    sampled_file_is_doubtful(system->dsos.settings, dso, map->pid, &mapping,
+				     nanoseconds(dso->image->status.st_mtim), mapped_ns(map)))
 		doubt(names, dso);
 }
 
-static void name_kernel_address(struct live_names *names, uint64_t ip)
+static void name_kernel_code(void *state, uint64_t ip, enum code_kind kind)
 {
+	struct live_names *names = state;
 	struct system *system = names->system;
 	struct kernel_name name;
 
-	/* Without its mapping, the kernel hides its addresses from us. */
-	if (!system->dsos.kernel || stored_find(&system->stored, NULL, ip, false))
-		return;
-
-	const struct mapping *mapping = space_find(&system->kernel_space, ip);
-
-	/* A program that was loaded meanwhile came with its name. */
-	if (mapping && mapping->dso->kind == DSO_PLAIN)
+	if (kind != CODE_OF_KERNEL || stored_find(&system->stored, NULL, ip, false) ||
+	    !kernel_names_are_for(system, ip))
 		return;
 	if (!kernel_names_find(names->kernel, ip, &name))
 		name = (struct kernel_name){ .start = ip };
@@ -151,16 +138,7 @@ static void name_kernel_address(struct live_names *names, uint64_t ip)
 
 void live_names_see_sample(struct live_names *names, const struct evspec_sample *sample)
 {
-	uint64_t context = 0;
-
-	if ((sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
-		name_kernel_address(names, sample->ip);
-	for (size_t i = 0; i < sample->chain_length; i++) {
-		if (sample->chain[i] >= (uint64_t)PERF_CONTEXT_MAX)
-			context = sample->chain[i];
-		else if (context == (uint64_t)PERF_CONTEXT_KERNEL)
-			name_kernel_address(names, sample->chain[i]);
-	}
+	sampled_code_walk(sample, name_kernel_code, names);
 }
 
 static bool is_jit(const struct frame *frame)
