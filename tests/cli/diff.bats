@@ -65,6 +65,20 @@ two_runs() {
 		'1.00s 500.0ms -500.0ms -50% 66.67% 50.00% -16.67% [JIT] [.] walk'
 }
 
+@test "diff: under --children, -S and -d choose rows, which keep their totals" {
+	two_runs
+	for name in main walk; do
+		assert_equal "$(rows --children -S $name)" "$(rows --children | grep " $name$")"
+	done
+	assert_equal "$(rows --children -S walk -s comm)" "$(rows --children -s comm,sym | grep ' walk$')"
+	assert_equal "$(rows --children -d perf-7.map)" "$(rows --children)"
+	assert_has "$(compared --children -S walk,leaf)" '# Chosen: 600.0ms to 1.00s'
+	run -1 "$TOOL" diff --symfs . --children -S wakl
+	assert_has "$output" "did you mean 'walk'"
+	run -2 "$TOOL" diff -c ratio
+	assert_has "$output" 'column By'
+}
+
 @test "diff: --children, selections, limits and separated values" {
 	two_runs
 	assert_equal "$(rows --children -s sym | head -2)" \

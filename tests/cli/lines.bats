@@ -114,6 +114,19 @@ record_call() {
 	STACKS=g record_stacks <<<"$inner $back"
 }
 
+@test "lines: recursion through inlined code is folded" {
+	record_call
+	again=$(printf %x $((0x$inner + 1)))
+	STACKS=g record_stacks <<<"$inner $again $again $back"
+	assert_has "$("$TOOL" report --folded --inline)" "churn;mix;scramble;churn;mix;scramble;churn"
+	tree() { "$TOOL" report --inline "$@" | tail -n 1 | sed 's/ (inlined)//g'; }
+	assert_equal "$(tree --callers churn -g folded)" '100.00% churn;main'
+	assert_equal "$(tree --callers churn -g folded,srcline)" \
+		"100.00% churn $(line_of CALLS_MIX);main $(line_of CALLS_CHURN)"
+	assert_equal "$(tree --callees main -g folded)" '100.00% main;churn;mix;scramble'
+	assert_equal "$(tree --callees churn -g folded)" '100.00% churn;mix;scramble'
+}
+
 @test "lines: a stack has the lines of its calls, inlined ones too" {
 	record_call
 	scramble=$(line_of SCRAMBLE) mix=$(line_of MIX) churn=$(line_of CALLS_MIX) main=$(line_of CALLS_CHURN)

@@ -166,6 +166,42 @@ on_terminal() {
 	assert_lacks "$output" …
 }
 
+@test "report: -S says that its totals are partial" {
+	stacks
+	run -0 "$TOOL" report --symfs . -S walk
+	assert_has "$output" '# Total* is of the chosen samples only'
+	assert_has "$output" '#  Total*      Self'
+	assert_lacks "$("$TOOL" report --symfs . -S walk --no-children)" 'Total*'
+	assert_lacks "$("$TOOL" report --symfs . --callers walk)" 'Total*'
+}
+
+@test "report: a name as one command prints it works in the others" {
+	FUNCTIONS=$(printf '%s\n' _ZN2ns3BoxIiE4spinEv _ZN2ns3BoxIlE4spinEv _ZN2ns12_GLOBAL__N_14readEv read _Zlt1AS_)
+	make_up_jit < <(echo 'event 1 0 g cpu-clock'; for i in {1..5}; do echo "sample $i 0 7 7 1 0x${i}010"; done)
+	chosen() { rows --no-children "$@" | cut -d' ' -f3- | paste -sd'|'; }
+	tag=$(chosen --short-names -S 'ns::Box<int>::spin,ns::Box<long>::spin' | grep -o 'spin#[0-9a-f]*' | head -1)
+	one=$(chosen -S "ns::Box::$tag")
+	[[ $one =~ ^ns::Box\<(int|long)\>::spin$ ]]
+	for option in -S --callers; do
+		assert_equal "$(chosen $option "$tag")" "$one"
+		assert_equal "$(chosen $option spin)" 'ns::Box<int>::spin|ns::Box<long>::spin'
+		assert_equal "$(chosen $option ns::read)" 'ns::(anonymous namespace)::read'
+		assert_equal "$(chosen $option 'operator<,read')" 'operator<|read'
+		assert_equal "$(chosen $option _ZN2ns3BoxIiE4spinEv)" 'ns::Box<int>::spin()'
+		run "$TOOL" report --symfs . $option 'spin#0000'
+		assert_has "$output" "did you mean 'ns::Box<int>::spin' or 'ns::Box<long>::spin'?"
+		assert_lacks "$output" inline
+	done
+	assert_equal "$("$TOOL" script --symfs . -S spin -F period | wc -w)" 2
+	assert_has "$(rows -i - -S "$tag" <perf.data 2>&1)" "did you mean"
+	assert_lacks "$("$TOOL" report --symfs . --short-names -s comm)" '# Tags'
+	# diff keeps the end of a name, where its tag is.
+	TERM=xterm run -0 script -qec "stty cols 56; '$TOOL' diff --no-pager --symfs . -s sym -S $tag perf.data perf.data" /dev/null </dev/null
+	assert_has "$output" '# Tags'
+	assert_has "${lines[-1]#*…}" "${tag#spin}"
+	assert_has "${lines[-1]}" …
+}
+
 @test "report: the pager gets the notes and the table, and may be quit or fail" {
 	FUNCTIONS=$(seq -f 'a_function_with_a_long_name_%g' 250)
 	make_up_jit < <(echo 'event 1 0 - cpu-clock'; awk 'BEGIN {

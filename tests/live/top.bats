@@ -139,6 +139,13 @@ samples_in() {
 		"${FAULTS[@]}" sh -c "$BUSY" "$PROGRAMS/known_stacks"
 }
 
+@test "top: / finds rows, and other keys say what to use" {
+	busy_on_screen 'see=Enter callers' type=a 'see=evsel-tool annotate' type=x 'see=h lists the keys' \
+		type=t 'see=[.] outer' type=/qMIDD 'see=with: qMIDD_' "type=$ESC" 'see=Enter callers' \
+		$'type=/MIDD\r' 'see=(Esc shows all)' $'type=\r' 'see=[.] middle' 'see=Its callers' type=q
+	assert_has "$(<screen)" 'Total* is of the chosen samples only'
+}
+
 @test "top: C++ names are short on the screen, which follows its size" {
 	busy_on_screen size=60,60 "see=${ESC}[60;1H" type=c 'see=% ns::Box::spin' size=3,9 \
 		"see=Samples:…" size=1,1 "see=${ESC}[1m…" type=q

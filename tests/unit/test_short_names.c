@@ -2,6 +2,7 @@
 #include "common/memory.h"
 #include "common/terminal.h"
 #include "symbols/short_names.h"
+#include "symbols/spellings.h"
 
 #include <evspec/diag.h>
 #include <setjmp.h>
@@ -68,18 +69,18 @@ static void no_two_names_look_alike(void **state)
 
 	(void)state;
 	assert_string_equal(shortened(&names, "f<0>")->shown, "f");
-	assert_false(names_have_tags(&names));
+	assert_false(name_has_tag(first));
 	assert_string_equal(shortened(&names, "f")->shown, "f");
 	assert_int_equal(strlen(first->shown), strlen("f#1234"));
-	assert_true(names_have_tags(&names));
+	assert_true(name_has_tag(first));
 	for (int i = 1; i <= 2000; i++) {
 		char *text = xasprintf("f<%d>", i);
 		const struct name *name = shortened(&names, text);
 
 		name_of(&seen, name->shown);
 		assert_int_equal(seen.count, i);
-		assert_true(function_is_named(name, name->shown));
-		assert_false(function_is_named(name, first->shown) &&
+		assert_int_equal(function_fit(name, name->shown), FIT_NAME);
+		assert_false(function_fit(name, first->shown) &&
 			     name->shown_length == first->shown_length);
 		free(text);
 	}
@@ -90,14 +91,29 @@ static void no_two_names_look_alike(void **state)
 static void a_function_answers_to_each_form(void **state)
 {
 	struct map names = { 0 };
-	const struct name *name = name_of(&names, "ns::box<int>::spin(long) const");
+	static const struct {
+		const char *name, *word;
+		enum fit fit;
+	} cases[] = {
+		{ "ns::box<int>::spin(long) const", "ns::box<int>::spin", FIT_NAME },
+		{ "ns::box<int>::spin(long) const", "ns::box::spin", FIT_NAME },
+		{ "ns::box<int>::spin(long) const", "ns:" ELLIPSIS "spin", FIT_NAME },
+		{ "ns::box<int>::spin(long) const", "box<int>::spin", FIT_LAST_PART },
+		{ "ns::box<int>::spin(long) const", "ns::box", FIT_PIECE },
+		{ "ns::box<int>::spin(long) const", "ns::box<long>::spin", FIT_NONE },
+		{ "ns::(anonymous namespace)::f", "ns::f", FIT_KIN },
+		{ "ns::(anonymous namespace)::f(int)", "ns::f(int)", FIT_KIN },
+		{ "ns::f[abi:cxx11]<int>", "ns::f<int>", FIT_KIN },
+		{ "ns::f::operator()", "ns::f::operator", FIT_PIECE },
+		{ "ns::f::operator()(int)", "ns::f::operator()", FIT_NAME },
+		{ "f.cold", "f", FIT_KIN },
+		{ "__libc_malloc", "malloc", FIT_LAST_PART },
+	};
 
 	(void)state;
-	assert_true(function_is_named(name, "ns::box<int>::spin"));
-	assert_true(function_is_named(name, "ns::box::spin"));
-	assert_true(function_is_named(name, "ns:" ELLIPSIS "spin"));
-	assert_false(function_is_named(name, "ns::box"));
-	assert_false(function_is_named(name, "ns::box<long>::spin"));
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		if (function_fit(name_of(&names, cases[i].name), cases[i].word) != cases[i].fit)
+			fail_msg("'%s' for '%s'", cases[i].word, cases[i].name);
 	map_clear(&names, free);
 }
 

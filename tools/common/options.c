@@ -15,7 +15,8 @@
 struct known_option {
 	struct option_row row;
 	const struct option_table *table;
-	int number; /* what getopt_long() returns for it */
+	int number;	     /* what getopt_long() returns for it */
+	const char *instead; /* a hint, for one that is refused */
 };
 
 /* The options of all of a command's tables. */
@@ -26,7 +27,8 @@ struct parser {
 	struct option *names;
 	size_t name_count;
 	char letters[3 * OPTION_LONG_ONLY];
-	char *unsupported; /* holds the names of those options */
+	char **unsupported; /* hold the names of those options */
+	size_t unsupported_count;
 };
 
 static bool is_optional(const struct option_row *row)
@@ -58,7 +60,7 @@ static void add_option(struct parser *parser, const struct option_table *table,
 	int colons = is_optional(&row) ? optional_argument : row.argument != NULL;
 	int number = row.key < OPTION_LONG_ONLY ? row.key : OPTION_LONG_ONLY + (int)parser->count;
 
-	APPEND(parser->options, parser->count) = (struct known_option){ row, table, number };
+	APPEND(parser->options, parser->count) = (struct known_option){ row, table, number, NULL };
 	if (row.name)
 		APPEND(parser->names, parser->name_count) =
 			(struct option){ row.name, colons, NULL, number };
@@ -66,14 +68,17 @@ static void add_option(struct parser *parser, const struct option_table *table,
 		sprintf(strchr(parser->letters, '\0'), "%c%.*s", row.key, colons, "::");
 }
 
-static void add_unsupported(struct parser *parser, const char *options)
+static void add_unsupported(struct parser *parser, const struct option_row *row)
 {
-	char *rest = parser->unsupported = xstrdup(options);
+	char *rest = xstrdup(row->name);
 
-	for (const char *word; (word = strsep(&rest, " "));)
+	APPEND(parser->unsupported, parser->unsupported_count) = rest;
+	for (const char *word; (word = strsep(&rest, " "));) {
 		add_option(parser, NULL,
 			   (struct option_row){ word[1] == '-' ? OPTION_UNSUPPORTED : word[1],
 						strstr(word, "--") + 2, "[VALUE]", NULL });
+		parser->options[parser->count - 1].instead = row->argument;
+	}
 }
 
 static void add_tables(struct parser *parser, const struct command_syntax *syntax)
@@ -82,7 +87,7 @@ static void add_tables(struct parser *parser, const struct command_syntax *synta
 	for (const struct option_table *table = syntax->tables; table->rows; table++) {
 		for (const struct option_row *row = table->rows; row->key; row++) {
 			if (row->key == OPTION_UNSUPPORTED)
-				add_unsupported(parser, row->name);
+				add_unsupported(parser, row);
 			else
 				add_option(parser, table, *row);
 		}
@@ -99,12 +104,18 @@ static void print_help(const struct parser *parser, const char *usage)
 			print_row(&parser->options[i].row);
 }
 
-static int refuse_unsupported(const struct option_row *row, const char *command)
+static int refuse_unsupported(const struct known_option *option, const char *command)
 {
+	const struct option_row *row = &option->row;
+
 	if (row->key >= OPTION_LONG_ONLY)
-		return fail_usage("evsel-tool %s does not have perf's --%s", command, row->name);
-	return fail_usage("evsel-tool %s does not have perf's -%c (--%s)", command, row->key,
-			  row->name);
+		fail_usage("evsel-tool %s does not have perf's --%s", command, row->name);
+	else
+		fail_usage("evsel-tool %s does not have perf's -%c (--%s)", command, row->key,
+			   row->name);
+	if (option->instead)
+		hint("%s", option->instead);
+	return EXIT_USAGE;
 }
 
 static bool is_one_of(const char *word, const char *choices)
@@ -138,7 +149,7 @@ static int take_option(const struct parser *parser, int number)
 	while (option->number != number)
 		option++;
 	if (!option->row.help)
-		return refuse_unsupported(&option->row, parser->command);
+		return refuse_unsupported(option, parser->command);
 	if (option->row.key == OPTION_IGNORED)
 		return check_ignored(&option->row, optarg);
 	return option->table->take(option->table->state, option->row.key, optarg);
@@ -190,6 +201,8 @@ bool options_parse(const struct command_syntax *syntax, int argc, char **argv, i
 	} while (key != -1 && key != 'h' && !*status);
 	free(parser.options);
 	free(parser.names);
+	for (size_t i = 0; i < parser.unsupported_count; i++)
+		free(parser.unsupported[i]);
 	free(parser.unsupported);
 	return key == -1;
 }

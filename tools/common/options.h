@@ -32,6 +32,12 @@ enum { OPTION_IGNORED = INT_MAX - 1, OPTION_UNSUPPORTED };
 		OPTION_UNSUPPORTED, options, NULL, NULL                                            \
 	}
 
+/* The same for options that something else replaces, which the hint names. */
+#define REPLACED(options, hint)                                                                    \
+	{                                                                                          \
+		OPTION_UNSUPPORTED, options, hint, NULL                                            \
+	}
+
 struct option_table {
 	const struct option_row *rows;
 	/* Returns 0, or shows an error and returns the exit status. */

@@ -4,8 +4,10 @@
 #include "common/memory.h"
 #include "probes/inlining.h"
 #include "probes/parameters.h"
+#include "probes/respelling.h"
 #include "probes/types.h"
 #include "symbols/demangle.h"
+#include "symbols/spellings.h"
 
 #include <errno.h>
 #include <evspec/bpf_symbols.h>
@@ -25,26 +27,13 @@ struct provider {
 	struct map debug_infos, inlinings; /* by binary */
 };
 
-static void cut_out(char *name, const char *start, char last)
-{
-	for (char *at; (at = strstr(name, start));) {
-		const char *end = strchr(at + strlen(start) - 1, last);
-
-		if (!end)
-			return;
-		memmove(at, end + 1, strlen(end + 1) + 1);
-	}
-}
-
 /* Without what the demangler adds, and no source says. */
 static char *source_name(const char *symbol, bool with_parameters)
 {
 	char *name = with_parameters ? demangle_with_parameters(symbol) : demangle(symbol);
 
-	if (name) {
-		cut_out(name, "[abi:", ']');
-		cut_out(name, "(anonymous namespace)::", ':');
-	}
+	if (name)
+		spell_as_source(name);
 	return name;
 }
 
@@ -148,6 +137,8 @@ static int symbols(void *user, const struct evspec_binary *binary, const char *p
 
 	int error = elf->symbols(elf->user, binary, pattern, remark_on_inlining, &walk, diag);
 
+	if (!error && !walk.count)
+		error = visit_respelled(elf, binary, pattern, remark_on_inlining, &walk, diag);
 	if (error || walk.count || !inlining_has_name(inlining_of(provider, binary), pattern))
 		return error;
 	error = evspec_diag_new(diag, EVSPEC_E_UNKNOWN_SYMBOL, NULL, NO_SPAN,

@@ -24,6 +24,7 @@ struct walker {
 	struct tally tally;
 	uint32_t steps;
 	uint32_t rest; /* of BRANCH_STACKS: 1 + the next frame's index in `paths`, or 0 */
+	bool has_host; /* of callees: it came through the function that holds this frame's code */
 };
 
 struct branches {
@@ -132,7 +133,7 @@ static void go_on(struct branches *branches, struct branch *branch, const struct
 static void arrive(struct branches *branches, struct branch *parent, struct walker walker)
 {
 	bool is_too_far =
-		walker.steps == BRANCH_DEPTH_MAX && branches->settings->kind != BRANCH_STACKS;
+		walker.steps >= BRANCH_DEPTH_MAX && branches->settings->kind != BRANCH_STACKS;
 	struct branch *branch = child_for(branches, parent, is_too_far ? NULL : walker.node);
 
 	if (branch == parent) {
@@ -146,23 +147,79 @@ static void arrive(struct branches *branches, struct branch *parent, struct walk
 		APPEND(branch->walkers, branch->walker_count) = walker;
 }
 
+/* The frame from which a function called itself, perhaps through inlined code; or NULL. */
+static const struct node *recursive_caller(const struct node *node)
+{
+	const struct node *host = node->parent;
+
+	if (node->frame.inlined || !node->frame.symbol)
+		return NULL;
+	while (host->depth > THREAD_DEPTH && host->frame.inlined)
+		host = host->parent;
+	return host->depth > THREAD_DEPTH && host->frame.symbol == node->frame.symbol ? host : NULL;
+}
+
+/* The samples of a callee, but for those in which its caller's function is entered again. These go
+ * on from `caller`, if that is given. */
+static struct tally split_recursion(struct branches *branches, struct branch *caller,
+				    const struct node *node, uint32_t steps)
+{
+	struct tally rest = node->self;
+
+	if (node->frame.inlined) {
+		for (node = node->first_child; node; node = node->next_sibling)
+			tally_add(&rest, split_recursion(branches, caller, node, steps));
+		return rest;
+	}
+	if (!recursive_caller(node))
+		return node->total;
+	if (caller)
+		arrive(branches, caller, (struct walker){ node, node->total, .steps = steps });
+	return (struct tally){ 0 };
+}
+
+static void go_inwards(struct branches *branches, struct branch *branch,
+		       const struct walker *walker)
+{
+	const struct branch_settings *settings = branches->settings;
+	const struct node *node = walker->node;
+	struct branch *caller = node->frame.inlined ? NULL : branch;
+	/* Folded, the callees of one line would seem to be those of another. */
+	bool folds = settings->folds_recursion && !settings->detail.count &&
+		     (caller || walker->has_host);
+	uint32_t steps = walker->steps + 1;
+
+	tally_add(&branch->ending, node->self);
+	for (node = node->first_child; node; node = node->next_sibling) {
+		struct tally tally =
+			folds ? split_recursion(branches, caller, node, steps) : node->total;
+
+		if (tally.samples)
+			arrive(branches, branch, (struct walker){ node, tally, steps, 0, folds });
+	}
+}
+
 static void go_on(struct branches *branches, struct branch *branch, const struct walker *walker)
 {
 	enum branch_kind kind = branches->settings->kind;
-	const struct node *node = walker->node;
+	const struct node *node = walker->node, *outer;
 	uint32_t steps = walker->steps + 1;
 
+	while (kind == BRANCH_CALLERS && branches->settings->folds_recursion &&
+	       steps < BRANCH_DEPTH_MAX && (outer = recursive_caller(node))) {
+		node = outer;
+		steps++;
+	}
 	if (kind == BRANCH_CALLEES) {
-		tally_add(&branch->ending, node->self);
-		for (node = node->first_child; node; node = node->next_sibling)
-			arrive(branches, branch, (struct walker){ node, node->total, steps, 0 });
+		go_inwards(branches, branch, walker);
 	} else if (kind == BRANCH_CALLERS && node->parent->depth > THREAD_DEPTH) {
-		arrive(branches, branch, (struct walker){ node->parent, walker->tally, steps, 0 });
+		arrive(branches, branch,
+		       (struct walker){ node->parent, walker->tally, .steps = steps });
 	} else if (walker->rest) {
 		struct path_step next = branches->paths[walker->rest - 1];
 
 		arrive(branches, branch,
-		       (struct walker){ next.node, walker->tally, steps, next.rest });
+		       (struct walker){ next.node, walker->tally, steps, .rest = next.rest });
 	} else {
 		tally_add(&branch->ending, walker->tally);
 	}
@@ -170,7 +227,7 @@ static void go_on(struct branches *branches, struct branch *branch, const struct
 
 static struct walker set_out(struct branches *branches, const struct start *start)
 {
-	struct walker walker = { start->node, start->tally, 0, 0 };
+	struct walker walker = { start->node, start->tally, .steps = 0 };
 
 	for (size_t length = 1; branches->settings->kind == BRANCH_STACKS && walker.node &&
 				walker.node->parent->depth > THREAD_DEPTH;

@@ -29,7 +29,8 @@ struct branch_settings {
 	enum branch_kind kind;
 	bool only_self;	      /* of callers and stacks: only the samples taken in the row itself */
 	bool hides_unnamed;   /* frames without a function are passed over */
-	bool folds_recursion; /* so are those of a function that calls itself, but for one */
+	bool folds_recursion; /* so is a function that calls itself, even from inlined code, but
+				 once */
 	/* Keys that also tell the frames of one function apart. It may have none. */
 	struct sort_order detail;
 };

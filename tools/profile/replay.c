@@ -6,9 +6,12 @@
 #include "common/text.h"
 #include "perfdata/read/default_path.h"
 #include "perfdata/read/waits.h"
+#include "profile/function_words.h"
 #include "symbols/lines.h"
 #include "tracepoints/formats.h"
 
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void replay_attach(struct replay *replay, struct reader *reader)
@@ -30,6 +33,7 @@ int replay_open(struct replay *replay, bool inlines)
 	replay->settings.inlines_in_chains =
 		replay->settings.inlines &&
 		(replay->inline_option || replay->settings.detail == DETAIL_LINES);
+	function_words_prepare(&replay->selection.symbols, &replay->settings);
 
 	struct reader *reader = reader_open(replay->path);
 
@@ -97,6 +101,78 @@ static void correct_ids(const struct tasks *tasks, struct evspec_sample *wait)
 	}
 }
 
+/* The name of the sample's function, unless it has none or was met before. */
+static const struct name *meet_function(struct replay *replay, const struct sample *sample,
+					const struct thread *thread)
+{
+	const struct symbol *symbol = frames_of_ip(replay->frames, thread, &sample->data).symbol;
+
+	if (!symbol || map_get(&replay->functions_met, 0, (uintptr_t)symbol->name))
+		return NULL;
+	map_put(&replay->functions_met, 0, (uintptr_t)symbol->name, (void *)symbol->name);
+	return symbol->name;
+}
+
+struct scout {
+	struct replay replay;
+	struct sample_selection *selection;
+};
+
+/* Stops once no word can fit better. */
+static int scout_sample(void *state, const struct sample *sample, const struct thread *thread)
+{
+	struct scout *scout = state;
+	const struct name *name = meet_function(&scout->replay, sample, thread);
+	enum fit *fits = scout->selection->symbol_fits, worst = FIT_NAME;
+
+	for (size_t i = 0; name && i < scout->selection->symbols.count; i++) {
+		enum fit fit = function_fit(name, scout->selection->symbols.words[i]);
+
+		fits[i] = MAX(fits[i], fit);
+		worst = MIN(worst, fits[i]);
+	}
+	return name && worst == FIT_NAME ? -1 : 0;
+}
+
+/* "read" means "file::read" only if no sample is in "read" itself, which later ones may be. A pipe
+ * cannot be read twice, so there only whole names count. */
+static void look_ahead(struct replay *replay)
+{
+	struct scout scout = { .selection = &replay->selection };
+	const struct replay_handlers handlers = { .sample = scout_sample, .state = &scout };
+	struct map names = { 0 };
+	struct stat status;
+
+	replay->has_looked_ahead = true;
+	if (!strcmp(replay->path, "-") || stat(replay->path, &status) || S_ISFIFO(status.st_mode))
+		return;
+
+	bool was_muted = messages_mute(true);
+
+	for (size_t i = 0; i < replay->selection.symbols.count; i++)
+		replay->selection.symbol_fits[i] = FIT_LAST_PART;
+	replay_init(&scout.replay, &names);
+	scout.replay.path = replay->path;
+	scout.replay.settings = replay->settings;
+	if (!replay_open(&scout.replay, false))
+		replay_run(&scout.replay, &handlers, false);
+	replay_release(&scout.replay);
+	map_clear(&names, free);
+	messages_mute(was_muted);
+}
+
+static void settle_symbols(struct replay *replay, const struct name *function)
+{
+	const struct word_list *words = &replay->selection.symbols;
+
+	for (size_t i = 0; function && !replay->has_looked_ahead && i < words->count; i++) {
+		enum fit fit = function_fit(function, words->words[i]);
+
+		if (fit >= FIT_LAST_PART && fit < FIT_NAME)
+			look_ahead(replay);
+	}
+}
+
 static int take_sample(void *state, const struct sample *recorded)
 {
 	struct replay *replay = state;
@@ -120,6 +196,8 @@ static int take_sample(void *state, const struct sample *recorded)
 		return -1;
 	if ((sample->data.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
 		process_runs(thread->process);
+	if (replay->selection.symbols.count)
+		settle_symbols(replay, meet_function(replay, sample, thread));
 	if (!sample_selection_spans(&replay->selection, sample) ||
 	    (replay->selection.states &&
 	     !(replay->selection.states >> event_state(sample->event) & 1)))
@@ -221,9 +299,19 @@ void replay_start(struct replay *replay, const struct replay_handlers *handlers)
 
 int replay_run(struct replay *replay, const struct replay_handlers *handlers, bool show_progress)
 {
+	struct sample_selection *selection = &replay->selection;
+	size_t count = 0;
+
+	while (count < selection->symbols.count)
+		APPEND(selection->symbol_fits, count) = FIT_NAME;
 	replay_start(replay, handlers);
 	if (reader_run(replay->reader, show_progress))
 		return EXIT_FAILURE;
+	for (size_t i = 0; i < count && replay->events_met.count && !replay->header_only; i++)
+		if (best_function_fit(&replay->functions_met, selection->symbols.words[i]) <
+		    selection->symbol_fits[i])
+			note_unsampled_function(&replay->functions_met, selection->symbols.words[i],
+						"report --callers also searches the stacks");
 	lines_explain(&replay->system.dsos);
 	return 0;
 }
@@ -276,5 +364,6 @@ void replay_release(struct replay *replay)
 	}
 	origin_release(&replay->origin);
 	map_clear(&replay->events_met, NULL);
+	map_clear(&replay->functions_met, NULL);
 	sample_selection_release(&replay->selection);
 }

@@ -47,6 +47,8 @@ struct replay {
 	struct frames *frames;
 	const struct replay_handlers *handlers;
 	struct map events_met;
+	struct map functions_met; /* under --symbols, the names of those that have samples */
+	bool has_looked_ahead;
 };
 
 /* The replay must stay where it is. Names of threads, files and functions go into `names`, which

@@ -3,104 +3,44 @@
 
 #include "common/memory.h"
 #include "common/message.h"
-#include "common/prefix.h"
-#include "symbols/short_names.h"
+#include "profile/function_words.h"
 
-/* What glibc puts after "__memcpy_" and its kin, for the version that suits the CPU. */
-static const char *const cpu_variants[] = { "sse",  "ssse",	"avx",	 "evex",    "erms",
-					    "sve",  "generic",	"simd",	 "asimd",   "advsimd",
-					    "mops", "thunderx", "a64fx", "kunpeng", "nosimd" };
+#include <sys/param.h>
 
-static bool is_cpu_variant(const char *name, const char *function)
+/* A function's clones come with it. */
+static void add_fitting(struct row_choice *choice, const struct map *functions, const char *word,
+			enum fit best)
 {
-	if (!starts_with(name, "__") || !starts_with(name + strlen("__"), function))
-		return false;
-
-	const char *rest = name + strlen("__") + strlen(function);
-
-	for (size_t i = 0; *rest == '_' && i < ARRAY_SIZE(cpu_variants); i++)
-		if (starts_with(rest + 1, cpu_variants[i]))
-			return true;
-	return false;
-}
-
-/* Also "f.cold", "f.isra.0" and "f@plt". On x86, glibc's memcpy is its memmove. */
-static bool is_function(const struct name *name, const char *word)
-{
-	const char *text = name->text;
-
-	return function_is_named(name, word) || is_cpu_variant(text, word) ||
-	       (starts_with(text, word) && strchr(".@", text[strlen(word)])) ||
-	       (!strcmp(word, "memcpy") && is_cpu_variant(text, "memmove")) ||
-	       (!strcmp(word, "memmove") && is_cpu_variant(text, "memcpy"));
-}
-
-/* "push_back" for "std::vector<int>::push_back", and "malloc" for "__libc_malloc". */
-static bool is_function_in_scope(const struct name *name, const char *word)
-{
-	static const char *const scopes[] = { "::", "__GI_", "__libc_" };
-	char *text = short_name_text(name->text);
-	size_t start = strlen(text) - strlen(word);
-	bool is_found = false;
-
-	if (strlen(text) > strlen(word) && !strcmp(text + start, word))
-		for (size_t i = 0; i < ARRAY_SIZE(scopes); i++)
-			is_found |= start >= strlen(scopes[i]) &&
-				    starts_with(text + start - strlen(scopes[i]), scopes[i]);
-	free(text);
-	return is_found;
-}
-
-static bool holds_word(const struct name *name, const char *word)
-{
-	return strcasestr(name->text, word) || strcasestr(name->shown, word);
-}
-
-static int refuse_word(const struct map *functions, const char *word)
-{
-	struct evspec_diag *diag;
-
-	evspec_diag_new(&diag, EVSPEC_E_UNKNOWN_VALUE, NULL, (struct evspec_span){ 0 },
-			"no sample has a function named '%s' on its stack", word);
-	for (size_t i = 0; i < functions->capacity; i++)
-		if (functions->slots[i].value)
-			evspec_diag_offer(&diag, word,
-					  ((struct name *)functions->slots[i].value)->shown);
-	evspec_diag_set_hint(&diag, "if the compiler has inlined it, --inline may find it");
-	show_diag(diag);
-	evspec_diag_free(diag);
-	return EXIT_FAILURE;
-}
-
-static bool add_matches(struct row_choice *choice, const struct map *functions, const char *word,
-			bool (*matches)(const struct name *name, const char *word))
-{
-	bool is_found = false;
-
 	for (size_t i = 0; i < functions->capacity; i++) {
 		struct name *name = functions->slots[i].value;
 
-		if (name && matches(name, word)) {
+		if (name && function_fit(name, word) >= MIN(best, FIT_KIN))
 			map_put(&choice->names, (uintptr_t)name, 0, name);
-			is_found = true;
-		}
 	}
-	return is_found;
 }
 
 bool row_choice_add_named(struct row_choice *choice, const struct map *functions, const char *word)
 {
-	return add_matches(choice, functions, word, is_function) ||
-	       add_matches(choice, functions, word, is_function_in_scope);
+	enum fit best = best_function_fit(functions, word);
+
+	if (best >= FIT_LAST_PART)
+		add_fitting(choice, functions, word, best);
+	return best >= FIT_LAST_PART;
 }
 
 static int resolve_word(struct row_choice *choice, const struct map *functions, const char *word)
 {
-	if (row_choice_add_named(choice, functions, word))
-		return 0;
-	if (!add_matches(choice, functions, word, holds_word))
-		return refuse_word(functions, word);
-	note("no function is named '%s', so these are all whose names hold it", word);
+	enum fit best = best_function_fit(functions, word);
+
+	if (!best) {
+		fail("no sample has a function named '%s' on its stack", word);
+		hint_at_functions(functions, word,
+				  "if the compiler has inlined it, --inline may find it");
+		return EXIT_FAILURE;
+	}
+	if (best == FIT_PIECE)
+		note("no function is named '%s', so these are all whose names hold it", word);
+	add_fitting(choice, functions, word, best);
 	return 0;
 }
 

@@ -42,7 +42,11 @@ void word_list_add(struct word_list *list, const char *text)
 	int depth = 0;
 
 	for (; *text; text++) {
-		if (strchr("<(", *text)) {
+		size_t length = operator_length(start, text);
+
+		if (length) {
+			text += length - 1;
+		} else if (strchr("<(", *text)) {
 			depth++;
 		} else if (strchr(">)", *text) && depth) {
 			depth--;
@@ -182,6 +186,7 @@ void sample_selection_release(struct sample_selection *selection)
 	word_list_release(&selection->comms);
 	word_list_release(&selection->dsos);
 	word_list_release(&selection->symbols);
+	free(selection->symbol_fits);
 	map_clear(&selection->pids, NULL);
 	map_clear(&selection->tids, NULL);
 	evspec_cpus_free(selection->cpus);
@@ -241,10 +246,11 @@ bool word_list_has(const struct word_list *list, const struct name *name)
 	return false;
 }
 
-static bool lists_function(const struct word_list *list, const struct name *name)
+static bool lists_function(const struct sample_selection *selection, const struct name *name)
 {
-	for (size_t i = 0; i < list->count; i++)
-		if (function_is_named(name, list->words[i]))
+	for (size_t i = 0; i < selection->symbols.count; i++)
+		if (function_fit(name, selection->symbols.words[i]) >=
+		    (selection->symbol_fits ? selection->symbol_fits[i] : FIT_LAST_PART))
 			return true;
 	return false;
 }
@@ -257,18 +263,23 @@ inline bool sample_selection_has_task(const struct sample_selection *selection,
 	       (!selection->tids.count || map_get(&selection->tids, tid, 0));
 }
 
+bool sample_selection_is_by_code(const struct sample_selection *selection)
+{
+	return selection->dsos.count || selection->symbols.count;
+}
+
 bool sample_selection_matches(const struct sample_selection *selection, struct frames *frames,
 			      const struct thread *thread, const struct sample *sample)
 {
 	if (!sample_selection_has_task(selection, thread->comm, sample->data.pid, sample->data.tid))
 		return false;
-	if (!selection->dsos.count && !selection->symbols.count)
+	if (!sample_selection_is_by_code(selection))
 		return true;
 
 	struct frame frame = frames_of_ip(frames, thread, &sample->data);
 
 	if (selection->symbols.count &&
-	    !(frame.symbol && lists_function(&selection->symbols, frame.symbol->name)))
+	    !(frame.symbol && lists_function(selection, frame.symbol->name)))
 		return false;
 	return !selection->dsos.count ||
 	       (frame.dso && (word_list_has(&selection->dsos, frame.dso->path) ||

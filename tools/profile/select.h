@@ -5,6 +5,7 @@
 #include "common/options.h"
 #include "perfdata/read/sample.h"
 #include "symbols/frames.h"
+#include "symbols/spellings.h"
 
 #include <evspec/cpus.h>
 
@@ -16,6 +17,8 @@ struct word_list {
 /* Zeros select every sample. */
 struct sample_selection {
 	struct word_list comms, dsos, symbols;
+	enum fit
+		*symbol_fits; /* how well each of `symbols` must fit; NULL if a last part will do */
 	struct map pids, tids;
 	struct evspec_cpus *cpus;
 	unsigned int states; /* a bit for each enum thread_state */
@@ -46,11 +49,17 @@ bool sample_selection_spans(const struct sample_selection *selection, const stru
 void sample_selection_clip(const struct sample_selection *selection, struct evspec_sample *wait);
 bool sample_selection_has_task(const struct sample_selection *selection, const struct name *comm,
 			       int32_t pid, int32_t tid);
+/* Whether a sample's own file or function decides, so that totals lack what callees took. */
+bool sample_selection_is_by_code(const struct sample_selection *selection);
+#define PARTIAL_TOTAL "Total*"
+#define PARTIAL_TOTAL_LEGEND                                                                       \
+	PARTIAL_TOTAL " is of the chosen samples only, not a function's whole total"
 /* By thread, file and function. */
 bool sample_selection_matches(const struct sample_selection *selection, struct frames *frames,
 			      const struct thread *thread, const struct sample *sample);
 
-/* Adds the words of "a, b,c". A comma inside <> or () is part of a C++ name. */
+/* Adds the words of "a, b,c". A comma inside <> or () is part of a C++ name, but "operator<" opens
+ * no list. */
 void word_list_add(struct word_list *list, const char *text);
 /* The same for the value of an option. Shows an error and returns the exit status if it has none.
  */

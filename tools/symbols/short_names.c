@@ -4,7 +4,6 @@
 #include "common/bytes.h"
 #include "common/memory.h"
 #include "common/prefix.h"
-#include "common/terminal.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -25,8 +24,7 @@ static bool is_word_byte(char c)
 	return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c > SCHAR_MAX;
 }
 
-/* The length of such an operator's name at `at`, or 0. */
-static size_t operator_length(const char *name, const char *at)
+size_t operator_length(const char *name, const char *at)
 {
 	if (!starts_with(at, "operator") || (at > name && is_word_byte(at[-1])))
 		return 0;
@@ -120,19 +118,22 @@ char *short_name_text(const char *demangled)
 	return bytes_text(&out);
 }
 
-static char *tagged_text(const char *short_text, const struct name *name, int digits)
+char *tagged_text(const char *demangled, int digits)
 {
 	/* The last bytes of a name barely reach the top of its hash. */
-	uint64_t hash = hash_text(name->text) * UINT64_C(0x9e3779b97f4a7c15);
+	uint64_t hash = hash_text(demangled) * UINT64_C(0x9e3779b97f4a7c15);
+	char *text = short_name_text(demangled);
+	char *tagged =
+		xasprintf("%s#%0*" PRIx64, text, digits, hash >> 4 * (TAG_DIGITS_MAX - digits));
 
-	return xasprintf("%s#%0*" PRIx64, short_text, digits,
-			 hash >> 4 * (TAG_DIGITS_MAX - digits));
+	free(text);
+	return tagged;
 }
 
-static void add_tag(struct map *names, const struct name *name, const char *short_text)
+static void add_tag(struct map *names, const struct name *name)
 {
 	for (int digits = TAG_DIGITS; digits <= TAG_DIGITS_MAX; digits++) {
-		char *text = tagged_text(short_text, name, digits);
+		char *text = tagged_text(name->text, digits);
 		const struct name *tagged = name_of(names, text);
 
 		free(text);
@@ -149,71 +150,24 @@ void name_shorten(struct map *names, const struct name *name)
 	const struct name *plain = name_of(names, text), *other = plain->stands_for;
 
 	if (other && other != name && other != plain)
-		add_tag(names, other, text);
+		add_tag(names, other);
 	if (!other || name == plain)
 		name_show_as(name, plain);
 	else if (other != name)
-		add_tag(names, name, text);
+		add_tag(names, name);
 	free(text);
 }
 
-bool names_have_tags(const struct map *names)
+int tag_digits(const char *text)
 {
-	for (size_t i = 0; i < names->capacity; i++) {
-		const struct name *name = names->slots[i].value;
-		const char *tag = name && name->stands_for ? strrchr(name->text, '#') : NULL;
+	const char *tag = strrchr(text, '#');
+	size_t digits = tag ? strspn(tag + 1, "0123456789abcdef") : 0;
 
-		if (tag && strlen(tag) > TAG_DIGITS && !strchr(tag, '}'))
-			return true;
-	}
-	return false;
+	return digits >= TAG_DIGITS && digits <= TAG_DIGITS_MAX && !tag[1 + digits] ? (int)digits
+										    : 0;
 }
 
-/* Whether the word is the text, perhaps as name_cut() has left it. */
-static bool spells(const char *word, const char *text)
+bool name_has_tag(const struct name *name)
 {
-	const char *gap = strstr(word, ELLIPSIS);
-
-	if (!gap)
-		return !strcmp(word, text);
-
-	const char *tail = gap + strlen(ELLIPSIS);
-	size_t head = gap - word;
-
-	return strlen(text) > head + strlen(tail) && !strncmp(word, text, head) &&
-	       !strcmp(text + strlen(text) - strlen(tail), tail);
-}
-
-static bool has_tag(const struct name *function, const char *short_text, const char *word)
-{
-	const char *tag = strrchr(word, '#');
-	size_t digits = tag ? strlen(tag + 1) : 0;
-
-	if (digits < TAG_DIGITS || digits > TAG_DIGITS_MAX)
-		return false;
-
-	char *tagged = tagged_text(short_text, function, (int)digits);
-	bool is_same = spells(word, tagged);
-
-	free(tagged);
-	return is_same;
-}
-
-bool function_is_named(const struct name *function, const char *word)
-{
-	const char *whole = function->text;
-
-	if (!strcmp(word, whole) || spells(word, function->shown))
-		return true;
-	if (*word != *whole || !strpbrk(whole, "<(["))
-		return false;
-
-	char *text = short_name_text(whole);
-	const char *list = starts_with(whole, word) ? whole + strlen(word) : "";
-	const char *rest = *list == '(' ? skip_list(whole, list) : NULL;
-	bool is_named = spells(word, text) || has_tag(function, text, word) ||
-			(rest && !*skip_qualifiers(rest));
-
-	free(text);
-	return is_named;
+	return tag_digits(name->shown) && !tag_digits(name->text);
 }

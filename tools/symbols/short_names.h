@@ -12,12 +12,17 @@ char *short_name_text(const char *demangled);
 /* Has a demangled name of `names` shown short. Those that would then look alike each get a tag,
  * as "find#3fa2", which depends only on the whole name. */
 void name_shorten(struct map *names, const struct name *name);
-/* Whether any of `names` has a tag. */
-bool names_have_tags(const struct map *names);
+bool name_has_tag(const struct name *name);
+/* The short name with a tag of that length. Free it. */
+char *tagged_text(const char *demangled, int digits);
+/* Of the tag that ends the text, or 0. */
+int tag_digits(const char *text);
 
-/* Whether a user's word names the function: whole, without its parameters, short, with its tag, or
- * cut by an ellipsis.
+/* To go above a table that shows a tag. */
+#define TAGS_LEGEND "Tags, as in name#1f3a, tell apart functions whose --full-names differ"
+
+/* If an operator that holds a bracket is named at `at`, as "operator<", the length of that; or 0.
  */
-bool function_is_named(const struct name *function, const char *word);
+size_t operator_length(const char *name, const char *at);
 
 #endif

@@ -5,10 +5,10 @@
 #include "common/message.h"
 #include "common/terminal.h"
 #include "common/text.h"
+#include "profile/function_words.h"
 #include "profile/named_trees.h"
 #include "profile/rows.h"
 #include "profile/views/views.h"
-#include "symbols/demangle.h"
 
 #include <inttypes.h>
 
@@ -122,14 +122,6 @@ static int show(struct annotate *annotate, const struct call_tree **trees, const
 	return status;
 }
 
-/* As in "f(int)" and "f(int) const", but not in "(anonymous namespace)::f" or "f::operator()". */
-static bool has_parameters(const char *function)
-{
-	const char *end = strrchr(function, ')'), *call = strstr(function, "operator()");
-
-	return end && !strpbrk(end, ":>}") && !(call && end == strchr(call, ')'));
-}
-
 static int run(struct annotate *annotate, const char *function)
 {
 	const struct replay_handlers handlers = { take_event, take_sample, take_unselected,
@@ -139,8 +131,6 @@ static int run(struct annotate *annotate, const char *function)
 
 	if (!replay->header_only)
 		annotate->annotator.columns = replay_use_terminal(replay);
-	if (function && has_parameters(function))
-		replay->settings.name_style = NAMES_FULL;
 	/* Lines are looked up later, for the functions that are shown. */
 	replay->settings.detail = DETAIL_ADDRESSES;
 	*profile = (struct profile){ .key_of = key_by_address,
@@ -182,12 +172,13 @@ int cmd_annotate(int argc, char **argv)
 
 	replay_init(&annotate.replay, &names);
 	if (annotate_parse(&annotate, argc, argv, &status)) {
-		char *demangled = annotate.function && annotate.replay.settings.demangle
-					  ? demangle_with_parameters(annotate.function)
-					  : NULL;
+		struct word_list words = { 0 };
 
-		status = pager_finish(run(&annotate, demangled ?: annotate.function));
-		free(demangled);
+		if (annotate.function)
+			APPEND(words.words, words.count) = xstrdup(annotate.function);
+		function_words_prepare(&words, &annotate.replay.settings);
+		status = pager_finish(run(&annotate, words.count ? words.words[0] : NULL));
+		word_list_release(&words);
 	}
 	source_texts_release(&annotate.annotator.texts);
 	profile_release(&annotate.profile);

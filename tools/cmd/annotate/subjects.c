@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "common/message.h"
+#include "profile/function_words.h"
 
 static bool is_code(const struct node *node)
 {
@@ -51,18 +52,10 @@ static void add_inlined_names(struct map *names, struct dsos *dsos, const struct
 
 static int refuse_function(const struct map *names, const char *word)
 {
-	struct evspec_diag *diag;
-
-	evspec_diag_new(&diag, EVSPEC_E_UNKNOWN_VALUE, NULL, (struct evspec_span){ 0 },
-			"no sample fell in the code of a function named '%s'", word);
-	for (size_t i = 0; i < names->capacity; i++)
-		if (names->slots[i].value)
-			evspec_diag_offer(&diag, word,
-					  ((struct name *)names->slots[i].value)->shown);
-	evspec_diag_set_hint(&diag, "'evsel-tool report' lists those that have samples, and "
-				    "'record -g' adds their callers");
-	show_diag(diag);
-	evspec_diag_free(diag);
+	fail("no sample fell in the code of a function named '%s'", word);
+	hint_at_functions(names, word,
+			  "'evsel-tool report' lists those that have samples, and "
+			  "'record -g' adds their callers");
 	return EXIT_FAILURE;
 }
 

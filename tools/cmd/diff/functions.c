@@ -4,14 +4,15 @@
 #include "cmd/diff/plain_names.h"
 #include "common/memory.h"
 #include "common/message.h"
-#include "symbols/short_names.h"
+#include "profile/function_words.h"
 
 #include <stdlib.h>
 
 struct pairing {
 	struct functions *functions;
 	struct diff *diff;
-	struct map by_symbol; /* and by dso */
+	struct map by_symbol;	 /* and by dso */
+	uint32_t selected_depth; /* of the outermost selected frame above the node at hand, or 0 */
 };
 
 typedef void node_visitor(struct pairing *pairing, struct call_tree *tree, struct node *node);
@@ -137,30 +138,67 @@ static bool is_comm_selected(const struct pairing *pairing, const struct name *c
 	return !diff->comms.count || word_list_has(&diff->comms, comm);
 }
 
-static bool is_function_selected(struct diff *diff, const struct function *function)
+static void select_named(struct diff *diff, const struct map *names, const char *typed,
+			 struct map *selected)
 {
-	if (diff->dsos.count && !(function->file && function->file->is_selected))
-		return false;
-	for (size_t i = 0; i < diff->symbols.count; i++) {
-		const struct name *word = name_of(&diff->names, diff->symbols.words[i]);
+	const char *word = plain_function_name(name_of(&diff->names, typed), &diff->names)->text;
+	enum fit best = best_function_fit(names, word);
 
-		if (function_is_named(function->symbol.name,
-				      plain_function_name(word, &diff->names)->text))
-			return true;
+	if (best < FIT_LAST_PART) {
+		note_unsampled_function(names, typed,
+					diff->children ? "nor is it on a stack"
+						       : "--children also searches the stacks");
+		return;
 	}
-	return !diff->symbols.count;
+	for (size_t i = 0; i < names->capacity; i++) {
+		struct name *name = names->slots[i].value;
+
+		if (name && function_fit(name, word) == best)
+			map_put(selected, 0, (uintptr_t)name, name);
+	}
+}
+
+static void select_functions(struct functions *functions, struct diff *diff)
+{
+	const struct map *all = &functions->by_name;
+	struct map names = { 0 }, selected = { 0 };
+
+	for (size_t i = 0; i < all->capacity; i++) {
+		const struct function *function = all->slots[i].value;
+
+		if (function)
+			map_put(&names, 0, (uintptr_t)function->symbol.name,
+				(void *)function->symbol.name);
+	}
+	for (size_t i = 0; i < diff->symbols.count; i++)
+		select_named(diff, &names, diff->symbols.words[i], &selected);
+	for (size_t i = 0; i < all->capacity; i++) {
+		struct function *function = all->slots[i].value;
+
+		if (function)
+			function->is_left_out =
+				(diff->dsos.count &&
+				 !(function->file && function->file->is_selected)) ||
+				(diff->symbols.count &&
+				 !map_get(&selected, 0, (uintptr_t)function->symbol.name));
+	}
+	map_clear(&names, NULL);
+	map_clear(&selected, NULL);
 }
 
 static void select_samples(struct pairing *pairing, struct call_tree *tree, struct node *node)
 {
 	const struct node *holder = node;
 
+	if (!pairing->selected_depth || node->depth <= pairing->selected_depth)
+		pairing->selected_depth =
+			function_of(node) && !function_of(node)->is_left_out ? node->depth : 0;
 	if (!node->self.samples)
 		return;
 	while ((holder->frame.inlined || holder->wait) && holder->parent->depth > THREAD_DEPTH)
 		holder = holder->parent;
 	if (is_comm_selected(pairing, node->comm) &&
-	    is_function_selected(pairing->diff, function_of(holder)))
+	    (pairing->diff->children ? pairing->selected_depth : !function_of(holder)->is_left_out))
 		return;
 	tally_add(&tree->unselected, node->self);
 	node->self = (struct tally){ 0 };
@@ -187,7 +225,7 @@ static void find_new_comms(struct functions *functions, struct map *names)
 
 void functions_pair(struct functions *functions, struct diff *diff)
 {
-	struct pairing pairing = { functions, diff, { 0 } };
+	struct pairing pairing = { functions, diff, .selected_depth = 0 };
 
 	files_pair(&functions->files, diff);
 	find_new_comms(functions, &diff->names);
@@ -195,6 +233,7 @@ void functions_pair(struct functions *functions, struct diff *diff)
 	visit_all(&pairing, rewrite);
 	map_clear(&pairing.by_symbol, NULL);
 	if (diff->comms.count || diff->dsos.count || diff->symbols.count) {
+		select_functions(functions, diff);
 		visit_all(&pairing, select_samples);
 		profile_finish(&diff->profiles[OLD]);
 		profile_finish(&diff->profiles[NEW]);

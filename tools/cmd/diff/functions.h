@@ -9,6 +9,7 @@ struct function {
 	struct symbol symbol; /* only its name is set */
 	struct file *file;    /* as files_find() gives it */
 	bool is_nameless;
+	bool is_left_out; /* by --dsos or --symbols */
 };
 
 /* Starts as zeros. */
@@ -20,7 +21,8 @@ struct functions {
 };
 
 /* Makes each frame's symbol that of a function, and gives a renamed program's threads its new name.
- * Then it leaves the samples that --comms, --dsos and --symbols select. The profiles are finished
+ * Then it leaves the samples that --comms, --dsos and --symbols select: under --children, all that
+ * have a selected function on their stacks. The profiles are finished
  * before and after. */
 void functions_pair(struct functions *functions, struct diff *diff);
 void functions_release(struct functions *functions);

@@ -4,6 +4,7 @@
 #include "common/csv.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "profile/function_words.h"
 
 #include <getopt.h>
 
@@ -35,8 +36,8 @@ static const struct option_row rows[] = {
 	{ 'p', "period", NULL, "show weights in full, without units" },
 	{ 't', "field-separator", "TEXT", "print rows as values parted by TEXT" },
 	{ 'C', "comms", "NAME,...", "only samples of threads with these names" },
-	{ 'd', "dsos", "FILE,...", "only samples taken in these files" },
-	{ 'S', "symbols", "NAME,...", "only samples taken in these functions" },
+	{ 'd', "dsos", "FILE,...", "only these files" },
+	{ 'S', "symbols", "NAME,...", "only these functions" },
 	{ OPTION_PID, "pid", "PID,...", "only samples of these processes" },
 	{ OPTION_TID, "tid", "TID,...", "only samples of these threads" },
 	{ OPTION_CPU, "cpu", "LIST", "only samples taken on these CPUs" },
@@ -44,7 +45,10 @@ static const struct option_row rows[] = {
 	  "only samples of a span of each, in seconds" },
 	{ OPTION_STATE, "state", "STATE,...",
 	  "only time spent running, sleeping, runnable or waiting" },
-	UNSUPPORTED("-c,--compute -D,--dump-raw-trace -F,--formula -m,--modules -o,--order "
+	REPLACED("-c,--compute",
+		 "the table always has the ratio, as a growth in the column By, and "
+		 "perf's delta in the column Delta"),
+	UNSUPPORTED("-D,--dump-raw-trace -F,--formula -m,--modules -o,--order "
 		    "-v,--verbose --cycles-hist --percentage --stream"),
 	{ 0 },
 };
@@ -185,5 +189,11 @@ bool diff_parse(struct diff *diff, int argc, char **argv, int *status)
 	if (!options_parse(&syntax, argc, argv, status))
 		return false;
 	*status = take_paths(diff, argc - optind, argv + optind) ?: check_options(diff);
+	function_words_prepare(&diff->symbols, &diff->replays[NEW].settings);
+	/* Only the chosen rows have all their samples, so no row may hold others too. */
+	if (!*status && diff->children && diff->dsos.count)
+		*status = sort_order_add(&diff->order, "dso");
+	if (!*status && diff->children && diff->symbols.count)
+		*status = sort_order_add(&diff->order, "symbol");
 	return !*status;
 }

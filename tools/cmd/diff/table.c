@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "profile/rows.h"
 #include "symbols/lines.h"
+#include "symbols/short_names.h"
 
 #include <evspec/diag.h>
 #include <inttypes.h>
@@ -142,6 +143,7 @@ static bool is_sampled(const struct entry *entry)
 static bool is_shown(const struct table *table, const struct entry *entry)
 {
 	return is_sampled(entry) &&
+	       !(table->diff->children && function_of(entry->row->node)->is_left_out) &&
 	       (entry->change.of[OLD].samples || !table->diff->baseline_only) &&
 	       MAX(share_of(table, entry, OLD), share_of(table, entry, NEW)) >=
 		       table->diff->percent_limit;
@@ -286,9 +288,12 @@ static void add_key_cell(struct table *table, size_t key, const char *text)
 	bool is_last = key + 1 == table->order.count;
 
 	bytes_add_text(&cell, text);
-	if (table->diff->columns && !is_last)
-		line_cut(&cell, table->key_widths[key]);
 	bytes_add_text(&table->line, " ");
+
+	size_t used = width_of(bytes_text(&table->line));
+
+	if (table->diff->columns > used)
+		name_cut(&cell, is_last ? table->diff->columns - used : table->key_widths[key]);
 	bytes_add_text(&table->line, bytes_text(&cell));
 	for (size_t width = width_of(cell.data); !is_last && width <= table->key_widths[key];
 	     width++)
@@ -389,7 +394,7 @@ static void write_summary(const struct table *table)
 	const struct comparison *comparison = table->comparison;
 	const struct call_tree *old = comparison->trees[OLD], *new = comparison->trees[NEW];
 	char *name = comparison_name(comparison);
-	bool has_doubts = false;
+	bool has_doubts = false, has_tags = false;
 
 	fputs("#\n", table->out);
 	write_comment(table->diff, table->out, "Event: %s", name);
@@ -402,6 +407,10 @@ static void write_summary(const struct table *table)
 	for (size_t i = 0; i < table->count; i++)
 		for (enum column column = 0; column < COLUMNS; column++)
 			has_doubts |= verdict_of(&table->entries[i], column) == DOUBTFUL;
+	for (size_t i = 0; i < table->count && sort_order_has(&table->order, "symbol"); i++)
+		has_tags |= name_has_tag(table->entries[i].row->node->frame.symbol->name);
+	if (has_tags)
+		write_comment(table->diff, table->out, TAGS_LEGEND);
 	if (table->count && !table->diff->separator)
 		fprintf(table->out, "# ~ is within sampling noise%s\n#\n",
 			has_doubts ? "; ? may come from samples or names that a recording lacks"

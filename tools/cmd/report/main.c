@@ -5,11 +5,11 @@
 #include "common/memory.h"
 #include "common/message.h"
 #include "common/terminal.h"
+#include "profile/function_words.h"
 #include "profile/named_trees.h"
 #include "profile/sample_keys.h"
 #include "profile/stack_ends.h"
 #include "profile/views/output.h"
-#include "symbols/short_names.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -85,8 +85,6 @@ static void write_tables(const struct report *report, const struct call_tree **t
 	if (gaps_has(&gaps, GAP_LOST_SAMPLES) || gaps_has(&gaps, GAP_DROPPED_SAMPLES))
 		printf("# Lost records: %" PRIu64 "\n",
 		       gaps.amounts[GAP_LOST_SAMPLES] + gaps.amounts[GAP_DROPPED_SAMPLES]);
-	if (names_have_tags(report->replay.names))
-		puts("# Tags, as in name#1f3a, tell apart functions whose --full-names differ");
 	for (size_t i = 0, count; i < number; i += count) {
 		struct table_settings settings = report->table;
 
@@ -100,7 +98,6 @@ static void write_tables(const struct report *report, const struct call_tree **t
 static int show_tables(struct report *report, const struct call_tree **trees, size_t number)
 {
 	size_t widest = 0;
-	uint64_t chosen = 0;
 
 	for (size_t i = 0, count; i < number; i += count) {
 		count = group_size(report, trees + i, number - i);
@@ -110,16 +107,12 @@ static int show_tables(struct report *report, const struct call_tree **trees, si
 		return fail("--group-sort-idx counts from 0, and no group has more than %zu events",
 			    widest);
 	for (size_t i = 0; i < number; i++) {
-		chosen += trees[i]->root.total.samples;
 		if (report->table.tree.form && trees[i]->root.total.samples &&
 		    !trees[i]->has_stacks)
 			note("%s was recorded without stacks; record -g adds them", trees[i]->name);
 	}
 	if (!number)
 		note("%s has no samples", report->replay.recording->name);
-	else if (!chosen && report->replay.selection.symbols.count)
-		note("no sample fell in a function of -S itself; --callers also searches the "
-		     "stacks");
 
 	int status = row_choice_resolve(&report->table.choice, trees, number);
 
@@ -214,6 +207,8 @@ static int run(struct report *report)
 	    report->view != VIEW_FLAMEGRAPH)
 		return fail_usage("--merge-threads is for --folded and --flamegraph; a table's "
 				  "threads are merged by --sort dso,symbol");
+	function_words_prepare(&report->table.choice.wanted, &report->replay.settings);
+	report->table.has_partial_totals = sample_selection_is_by_code(&report->replay.selection);
 	if (is_table && !report->table.separator && !report->replay.header_only)
 		report->table.columns = replay_use_terminal(&report->replay);
 	profile->without_stacks = is_table && report->table.only_self && !report->table.tree.form;

@@ -3,6 +3,7 @@
 
 #include "cmd/top/keys.h"
 #include "common/memory.h"
+#include "common/text.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -12,17 +13,19 @@
 #define NO_ROW	  SIZE_MAX
 #define FAR	  (INT32_MAX / 2)
 
-static const char help[] = "Up, Down, k, j     move; also PageUp, PageDown, Home and End\n"
-			   "Enter, Right, c    the callers of the row\n"
-			   "e                  its callees\n"
-			   "Esc, Left          back to the table\n"
-			   "t                  order by total shares, or by self shares again\n"
-			   "z                  only the last interval, or the last five again\n"
-			   "Space              hold the numbers still, or let them go on\n"
-			   "Tab                the next event\n"
-			   "o                  what the command has written\n"
-			   "m                  warnings\n"
-			   "q                  quit, and end the command\n";
+static const char help[] =
+	"Up, Down, k, j     move; also PageUp, PageDown, Home and End\n"
+	"Enter, Right, c    the callers of the row\n"
+	"e                  its callees\n"
+	"Esc, Left          back to the table\n"
+	"/                  only rows with this name; Enter keeps it, Esc ends it\n"
+	"t                  order by total shares, or by self shares again\n"
+	"z                  only the last interval, or the last five again\n"
+	"Space              hold the numbers still, or let them go on\n"
+	"Tab                the next event\n"
+	"o                  what the command has written\n"
+	"m                  warnings\n"
+	"q                  quit, and end the command\n";
 
 /* What tells a row from the others in any span. Free it. */
 static char *identity_of(const struct browser *browser, const struct row *row)
@@ -77,7 +80,7 @@ static void list_rows(struct browser *browser)
 
 	listing_release(listing);
 	listing_init(listing, options, browser->span, browser->span->profile.trees[browser->event],
-		     browser->by_total, options->entries);
+		     browser->by_total, options->entries, browser->search);
 
 	size_t chosen = find_chosen(browser);
 
@@ -197,14 +200,53 @@ static const struct {
 	{ '?', PAGE_HELP },
 };
 
+static void type_search(struct browser *browser, int key)
+{
+	char *search = browser->search;
+	size_t length = strlen(search);
+
+	if (key == BACKSPACE || key == '\b') {
+		/* All the bytes of a character go. */
+		while (length && (search[--length] & 0xc0) == 0x80)
+			continue;
+	} else if (key == ESCAPE) {
+		length = 0;
+	} else if (key >= ' ' && key < KEY_UNKNOWN && length + 1 < sizeof(browser->search)) {
+		search[length++] = (char)key;
+	}
+	search[length] = '\0';
+	browser->is_typing = key != ESCAPE && key != '\n' && key != '\r';
+	browser->cursor = 0;
+	choose(browser, false);
+	list_rows(browser);
+}
+
 bool browser_take_key(struct browser *browser, int key)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(page_keys); i++)
+	bool is_known = steps_of(browser, key);
+
+	browser->notice = NULL;
+	if (browser->is_typing ||
+	    (key == ESCAPE && browser->page == PAGE_TABLE && *browser->search)) {
+		type_search(browser, key);
+		return true;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(page_keys); i++) {
 		if (page_keys[i].key == key)
 			turn_to(browser, page_keys[i].page);
+		is_known |= page_keys[i].key == key;
+	}
 	if (steps_of(browser, key))
 		move(browser, steps_of(browser, key));
 	switch (key) {
+	case '/':
+		turn_to(browser, PAGE_TABLE);
+		browser->is_typing = true;
+		break;
+	case 'a':
+		browser->notice =
+			"To annotate: evsel-tool record, then evsel-tool annotate FUNCTION";
+		break;
 	case 't':
 		browser->by_total ^= true;
 		browser->cursor = 0;
@@ -226,6 +268,8 @@ bool browser_take_key(struct browser *browser, int key)
 		browser_update(browser);
 		break;
 	default:
+		browser->notice =
+			is_known ? NULL : "That key does nothing here; h lists the keys, q quits";
 		break;
 	}
 	return key != 'q' && key != 'Q';
@@ -284,6 +328,11 @@ static void write_page(struct browser *browser, size_t columns, FILE *head, FILE
 	listing_write_summary(&browser->listing, "", head);
 	switch (browser->page) {
 	case PAGE_TABLE:
+		if (browser->is_typing || *browser->search) {
+			fputs("Only rows with: ", head);
+			put_printable(browser->search, head);
+			fputs(browser->is_typing ? "_\n" : "  (Esc shows all)\n", head);
+		}
 		listing_write_row(&browser->listing, NULL, columns, head);
 		break;
 	case PAGE_CALLERS:
@@ -336,6 +385,10 @@ static char *footer_of(const struct browser *browser)
 					    [PAGE_CALLERS] = "Esc back  e callees",
 					    [PAGE_CALLEES] = "Esc back  c callers" };
 
+	if (browser->notice)
+		return xstrdup(browser->notice);
+	if (browser->is_typing)
+		return xstrdup("Type a name; Enter keeps it, Esc shows all rows");
 	return xasprintf("%sq quit  %s  h keys%s%s%s", browser->is_paused ? "HELD (Space)  " : "",
 			 browser->page < ARRAY_SIZE(ways) ? ways[browser->page] : "Esc back",
 			 tail_is_empty(browser->messages) ? "" : "  m WARNINGS",

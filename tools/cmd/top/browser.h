@@ -18,6 +18,10 @@ struct browser {
 	size_t event; /* in the span's trees */
 	struct listing listing;
 
+	char search[256];   /* that the rows' names must hold */
+	bool is_typing;	    /* keys go into the search */
+	const char *notice; /* about the last key, or NULL */
+
 	enum page page;
 	size_t cursor, first_row;
 	char *chosen; /* tells the row that the cursor follows; NULL while it stays at the top */

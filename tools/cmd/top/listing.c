@@ -48,9 +48,29 @@ static void measure(struct listing *listing, const struct row *row)
 					 evspec_text_width(cell_of(listing, row, i), SIZE_MAX));
 }
 
+static bool is_found(const struct listing *listing, const struct row *row, const char *search)
+{
+	const struct sort_order *order = &listing->options->order;
+	const struct symbol *symbol = row->node->frame.symbol;
+
+	if (!*search)
+		return true;
+	if (sort_order_has(order, "symbol"))
+		return symbol && function_fit(symbol->name, search);
+	for (size_t i = 0; i < order->count; i++)
+		if (strcasestr(row->cells[i], search))
+			return true;
+	return false;
+}
+
+static bool has_partial_totals(const struct listing *listing)
+{
+	return listing->tree->has_stacks && sample_selection_is_by_code(&listing->options->chosen);
+}
+
 void listing_init(struct listing *listing, const struct top_options *options,
 		  const struct span *span, const struct call_tree *tree, bool by_total,
-		  size_t limit)
+		  size_t limit, const char *search)
 {
 	struct rows *rows = &listing->rows;
 
@@ -66,7 +86,8 @@ void listing_init(struct listing *listing, const struct top_options *options,
 		struct tally tally = tally_of(row, by_total);
 
 		if (tally.samples < MAX(options->least_samples, 1) ||
-		    share_of(listing, tally) < options->percent_limit)
+		    share_of(listing, tally) < options->percent_limit ||
+		    !is_found(listing, row, search))
 			continue;
 		rows->items[i] = rows->items[listing->shown];
 		rows->items[listing->shown++] = row;
@@ -90,6 +111,8 @@ void listing_write_summary(const struct listing *listing, const char *prefix, FI
 	if (tree->unselected.samples)
 		fprintf(out, "; %" PRIu64 " chosen", tree->root.total.samples);
 	fputc('\n', out);
+	if (has_partial_totals(listing))
+		fprintf(out, "%s" PARTIAL_TOTAL_LEGEND "\n", prefix);
 	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
 		if (gaps_has(gaps, kind))
 			fprintf(out, "%sIncomplete: %s\n", prefix, gaps_words_of(gaps, kind).text);
@@ -103,7 +126,8 @@ static int write_numbers(const struct listing *listing, const struct row *row, F
 
 	if (listing->tree->has_stacks)
 		width += row ? fprintf(out, "%7.2f%%", share_of(listing, row->total))
-			     : fprintf(out, "%8s", "Total");
+			     : fprintf(out, "%8s",
+				       has_partial_totals(listing) ? PARTIAL_TOTAL : "Total");
 	if (options->show_samples)
 		width += row ? fprintf(out, "%10" PRIu64, row->self.samples)
 			     : fprintf(out, "%10s", "Samples");
@@ -161,7 +185,7 @@ void listing_write_branches(struct listing *listing, const struct row *row, enum
 	struct tree_settings settings = { .form = TREE_GRAPH,
 					  .threshold = TREE_USUAL_THRESHOLD,
 					  .is_of_row = true,
-					  .branches.kind = kind };
+					  .branches = { kind, .folds_recursion = true } };
 	struct branches *branches = branches_new(&listing->rows, listing->tree, &settings.branches);
 
 	write_tree(listing, branches, row, &settings, columns, out);
@@ -201,7 +225,7 @@ void write_span(const struct span *span, const struct top_options *options, size
 		if (event_is_dummy(tree->parts[0]))
 			continue;
 		listing_init(&listing, options, span, tree, options->by_total,
-			     options->entries ?: USUAL_ENTRIES);
+			     options->entries ?: USUAL_ENTRIES, "");
 		listing_write_summary(&listing, options->uses_screen ? "" : "# ", out);
 		write_rows(&listing, columns, out);
 		fputc('\n', out);

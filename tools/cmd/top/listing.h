@@ -14,10 +14,11 @@ struct listing {
 	size_t widths[SORT_KEYS_MAX];
 };
 
-/* Shows at most `limit` rows, unless that is 0. The span must outlive it. */
+/* Shows at most `limit` rows, unless that is 0, and only those that hold `search`. The span must
+ * outlive it. */
 void listing_init(struct listing *listing, const struct top_options *options,
 		  const struct span *span, const struct call_tree *tree, bool by_total,
-		  size_t limit);
+		  size_t limit, const char *search);
 void listing_release(struct listing *listing);
 
 /* These write whole lines. The summary has one for each gap too. `columns` is 0 for no limit. */

@@ -4,6 +4,7 @@
 #include "cmd/top/screen.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "profile/function_words.h"
 #include "profile/replay.h"
 
 #include <getopt.h>
@@ -202,6 +203,7 @@ static int complete(const struct parser *parser, char **command)
 		return fail_usage("--tui needs a terminal that can move its cursor");
 	if (options->hides_kernel && options->hides_user)
 		return fail_usage("-K and -U together would hide every sample");
+	function_words_prepare(&options->chosen.symbols, &options->symbols);
 	if (options->uses_screen && options->symbols.name_style == NAMES_USUAL)
 		options->symbols.name_style = NAMES_SHORT;
 	choose_stacks(options);

@@ -5,6 +5,7 @@
 #include "common/csv.h"
 #include "common/text.h"
 #include "perfdata/read/event_names.h"
+#include "symbols/short_names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -79,12 +80,50 @@ static const char *tree_legend(enum branch_kind kind)
 	return "the stacks that lead to it, outermost first";
 }
 
+static bool has_tag(const struct node *node)
+{
+	return node->frame.symbol && name_has_tag(node->frame.symbol->name);
+}
+
+static bool shows_tags(const struct sheet *sheet)
+{
+	const struct level *level = &sheet->levels[sheet->level_count - 1];
+	const struct call_tree *tree = sheet->trees[sheet->lead];
+
+	for (size_t i = 0; i < level->rows.count && sort_order_has(&level->order, "symbol"); i++)
+		if (level->entries[i]->is_shown && has_tag(level->entries[i]->row->node))
+			return true;
+	for (const struct node *node = &tree->root;
+	     node && sheet->settings->tree.form && tree->has_stacks; node = node_next(node))
+		if (has_tag(node))
+			return true;
+	return false;
+}
+
+static bool shows_partial_totals(const struct sheet *sheet)
+{
+	bool has_stacks = false;
+
+	for (size_t event = 0; event < sheet->tree_count; event++)
+		has_stacks |= sheet->trees[event]->has_stacks;
+	return has_stacks && sheet->levels->rows.count && sheet->settings->has_partial_totals &&
+	       !sheet->settings->only_self;
+}
+
 void write_summary(const struct sheet *sheet, const struct recording *recording, FILE *out)
 {
 	const struct tree_settings *tree = &sheet->settings->tree;
 
 	for (size_t event = 0; event < sheet->tree_count; event++)
 		write_event(sheet, event, recording, out);
+	if (shows_partial_totals(sheet)) {
+		put_name(sheet, "# " PARTIAL_TOTAL_LEGEND ": see --callers", out);
+		fputc('\n', out);
+	}
+	if (shows_tags(sheet)) {
+		put_name(sheet, "# " TAGS_LEGEND, out);
+		fputc('\n', out);
+	}
 	if (sheet->has_twins && sheet->settings->columns)
 		fputs("# Rows that look alike are overloads or copies; --full-names shows "
 		      "parameters\n",

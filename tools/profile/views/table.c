@@ -208,9 +208,13 @@ static void write_titles(struct table *table)
 	if (table->sheet.tree_count > 1)
 		write_event_names(table);
 	bytes_add_char(&table->line, '#');
-	for (size_t i = 0; i < table->number_count; i++)
-		add_right(table, numbers[table->numbers[i].kind].title, table->numbers[i].width,
-			  !i);
+	for (size_t i = 0; i < table->number_count; i++) {
+		enum number kind = table->numbers[i].kind;
+		bool is_partial = kind == NUMBER_TOTAL && table->settings->has_partial_totals;
+
+		add_right(table, is_partial ? PARTIAL_TOTAL : numbers[kind].title,
+			  table->numbers[i].width, !i);
+	}
 	for (size_t i = 0; i < order->count; i++) {
 		if (table->settings->is_hierarchy) {
 			bytes_add_text(&table->line, i ? " / " : "  ");

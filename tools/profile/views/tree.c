@@ -110,8 +110,7 @@ static void add_rails(struct drawing *drawing)
 double tree_far_threshold(const struct tree_settings *settings)
 {
 	bool is_higher = settings->is_of_row && settings->form == TREE_GRAPH &&
-			 settings->branches.kind != BRANCH_STACKS &&
-			 !settings->branches.detail.count;
+			 settings->branches.kind != BRANCH_STACKS;
 
 	return MAX(settings->threshold, is_higher ? FAR_THRESHOLD : 0);
 }
@@ -121,13 +120,15 @@ static bool passes(struct tally tally, uint64_t whole, double threshold)
 	return tally.samples && percent_of(tally.weight, whole) >= threshold;
 }
 
-/* An only child goes straight below its parent, so that only forks move the text to the right. */
-static void draw_children(struct drawing *drawing, const struct branch *parent, bool is_top)
+/* The near threshold lasts for `near_calls` more frames, of which inlined ones do not count.
+ * An only child goes straight below its parent, so that only forks move the text to the right. */
+static void draw_children(struct drawing *drawing, const struct branch *parent, bool is_top,
+			  int near_calls)
 {
 	bool is_fractal = drawing->settings->form == TREE_FRACTAL;
 	uint64_t whole = is_fractal ? parent->total.weight : drawing->place->whole;
-	double threshold =
-		is_top ? drawing->settings->threshold : tree_far_threshold(drawing->settings);
+	double threshold = near_calls > 0 ? drawing->settings->threshold
+					  : tree_far_threshold(drawing->settings);
 	size_t count = 0, rails = drawing->rails.size;
 
 	while (count < parent->child_count &&
@@ -148,7 +149,12 @@ static void draw_children(struct drawing *drawing, const struct branch *parent, 
 		drawing->rails.size = rails;
 		if (forks)
 			bytes_add_text(&drawing->rails, is_last ? "   " : "|  ");
-		draw_children(drawing, parent->children[i], false);
+
+		const struct node *node = parent->children[i]->node;
+		bool is_own_line = is_top && drawing->settings->branches.detail.count;
+
+		draw_children(drawing, parent->children[i], false,
+			      near_calls - !(is_own_line || (node && node->frame.inlined)));
 		drawing->rails.size = rails;
 	}
 }
@@ -257,7 +263,7 @@ bool write_call_tree(struct branches *branches, const struct row *row, uint64_t 
 	if (settings->form == TREE_FLAT || settings->form == TREE_FOLDED)
 		draw_stacks(&drawing, root);
 	else
-		draw_children(&drawing, starts_at_row ? root->children[0] : root, true);
+		draw_children(&drawing, starts_at_row ? root->children[0] : root, true, 1);
 
 	bool has_written = drawing.line.size;
 

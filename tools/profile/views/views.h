@@ -17,11 +17,12 @@ void write_gaps(const struct gaps *gaps, FILE *out);
 struct table_settings {
 	struct sort_order order;
 	bool show_samples, show_period;
-	bool only_self;	      /* no totals, though there are stacks */
-	bool is_relative;     /* shares are of the chosen samples */
-	bool by_latency;      /* a sample weighs as much as its access took */
-	bool is_hierarchy;    /* a line for each key, below that of the key before */
-	double percent_limit; /* rows below it are left out */
+	bool only_self;		 /* no totals, though there are stacks */
+	bool has_partial_totals; /* samples were selected by their own file or function */
+	bool is_relative;	 /* shares are of the chosen samples */
+	bool by_latency;	 /* a sample weighs as much as its access took */
+	bool is_hierarchy;	 /* a line for each key, below that of the key before */
+	double percent_limit;	 /* rows below it are left out */
 	struct row_choice choice;
 	struct tree_settings tree;
 	size_t lead;	/* which event of a group orders the rows, and has the trees */
