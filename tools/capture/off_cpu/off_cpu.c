@@ -306,7 +306,7 @@ struct off_cpu *off_cpu_new(struct events *events, const struct target *target,
 				     .next = next,
 				     .tracker = &events->items[count],
 				     .threads = { .events = events, .is_paused = true },
-				     .peeker = { &events->plan, unwinding },
+				     .peeker = { &events->plan, .unwinding = unwinding },
 				     .pauses = 1 };
 	off_cpu->clock_offset = offset_of_clock(off_cpu->tracker->attr->clockid);
 	while (count--)
