@@ -2,7 +2,9 @@
 # perfdata.sh DIR: the kept recordings, and made-up ones with what those lack.
 set -eu
 
-cp "$(dirname "$0")"/../../data/recordings/*/*.data "$1"
+for file in "$(dirname "$0")"/../../data/recordings/*/*.data; do
+	cp "$file" "$1/$(basename "${file%/*}")-${file##*/}"
+done
 for form in file pipe; do
 	"$BUILD/tests/programs/make_recording" $form >"$1/made-up-$form" <<-'END'
 		event 4 0x3c g cpu_core/named/u
@@ -27,8 +29,7 @@ for form in file pipe; do
 	END
 done
 
-# The last byte picks the fuzzer's command, and readers of the file form stop before it.
-"$BUILD/tests/programs/make_recording" file >"$1/every-field" <<-'END'
+"$BUILD/tests/programs/make_recording" file >"$HOME/every-field.data" <<-'END'
 	event 4 0x1cd - loads
 	holds 0x1ee9808 0x103 0x810003
 	feature 6 x86_64
@@ -47,6 +48,22 @@ done
 	tail 1 0x1300 0xffffffff81400000 0x41f00052  2 1 2 3  0x3000200000025 0x16ba68100142 0x500000026  2 4 5 6 7  0xabc000 55 4096 0x200000
 	sample 6 0 7 7 1 0x1300 0x2340
 END
-for last in $(seq 0 15); do
-	{ cat "$1/every-field" && printf '%b' "\\0$(printf %o "$last")"; } >"$1/every-field-$last"
+"$(dirname "$0")/app"
+
+# Stored names, groups and the formats of tracepoints, as far as this user may record them.
+record() {
+	name=$1
+	shift
+	"$BUILD/evsel-tool" record -q -o "$HOME/$name.data" "$@" -- sleep 0.01 || :
+}
+record group -g -e '{faults/period=16/,minor-faults/period=16/}'
+record off-cpu --off-cpu -e cpu-clock
+record fields -e sched:sched_process_exec
+
+# The last byte picks the fuzzer's command, and readers of the file form stop before it.
+commands=$(grep -c '{ cmd_' "$(dirname "$0")/../fuzz_perfdata.c")
+for file in "$HOME"/*.data; do
+	for last in $(seq "$commands"); do
+		{ cat "$file" && printf '%b' "\\0$(printf %o "$last")"; } >"$1/${file##*/}-$last"
+	done
 done
