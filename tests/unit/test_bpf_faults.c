@@ -1,5 +1,5 @@
-/* test_bpf_faults.c: fail each allocation and each file operation of a load in turn. The load must
- * give an error or its usual result, and leave no block or descriptor behind. */
+/* test_bpf_faults.c: fail each allocation and each file operation of a load and its attaching in
+ * turn. They must give an error or its usual result, and leave no block or descriptor behind. */
 #include "support/bpf/fixture.h"
 #include "support/faults.h"
 
@@ -16,6 +16,7 @@ struct fault {
 	size_t operation;
 	int error;
 	size_t longest_read;
+	bool attaches;
 };
 
 struct outcome {
@@ -39,6 +40,22 @@ static void describe(const struct run *run, char *text, size_t size)
 	fclose(out);
 }
 
+static int attach_new(struct evspec_counters *counters, void *run)
+{
+	return evspec_bpf_attach_new(((struct run *)run)->bpf, NULL, counters, NULL);
+}
+
+static int open_and_attach(struct run *run)
+{
+	const int self = getpid();
+	EVSPEC_OPTS(evspec_open_opts, opts, .tasks = &self, .task_count = 1, .prepare = attach_new,
+		    .user = run);
+
+	return evspec_bpf_watch(run->bpf, &opts, &run->diag)
+		       ?: evspec_open(evspec_bpf_list(run->bpf), &opts, &run->counters, &run->diag)
+		       ?: evspec_bpf_attach(run->bpf, &opts, run->counters, &run->diag);
+}
+
 static struct outcome load(const char *spec, struct fault fault)
 {
 	EVSPEC_OPTS(evspec_bpf_opts, opts, .flags = EVSPEC_BPF_COMPILE,
@@ -60,6 +77,8 @@ static struct outcome load(const char *spec, struct fault fault)
 	outcome.error = evspec_bpf_load(run.list, &opts, &run.bpf, &run.diag);
 	if (!outcome.error && evspec_bpf_relays(run.bpf, 0))
 		outcome.error = evspec_bpf_set_relay_filter(run.bpf, 0, "CPU == 0", &run.diag);
+	if (!outcome.error && fault.attaches)
+		outcome.error = open_and_attach(&run);
 	outcome.met_fault =
 		faults.allocations >= fault.allocation && faults.file_operations >= fault.operation;
 	faults.failing_allocation = faults.failing_operation = 0;
@@ -73,14 +92,14 @@ static struct outcome load(const char *spec, struct fault fault)
 	return outcome;
 }
 
-static void fail_each_allocation(const char *spec)
+static void fail_each_allocation(const char *spec, bool attaches)
 {
-	struct outcome right = load(spec, (struct fault){ 0 }), faulty;
+	struct outcome right = load(spec, (struct fault){ .attaches = attaches }), faulty;
 	size_t nth = 0;
 
 	assert_int_equal(right.error, 0);
 	do {
-		faulty = load(spec, (struct fault){ .allocation = ++nth });
+		faulty = load(spec, (struct fault){ .allocation = ++nth, .attaches = attaches });
 		/* The sweep, which is a courtesy, swallows a failure. */
 		if (faulty.error)
 			assert_int_equal(faulty.error, -ENOMEM);
@@ -111,11 +130,13 @@ static void each_allocation_may_fail(void **state)
 {
 	(void)state;
 	need_kernel();
-	fail_each_allocation("legacy.o/maps:first.value[1]=1/");
-	fail_each_allocation("unlicensed.o/maps:runs.value=1/");
-	fail_each_allocation("fields.o");
-	fail_each_allocation("side_effect.o");
-	fail_each_allocation("source.c");
+	fail_each_allocation("legacy.o/maps:first.value[1]=1/", false);
+	fail_each_allocation("unlicensed.o/maps:runs.value=1/", false);
+	fail_each_allocation("fields.o", false);
+	fail_each_allocation("side_effect.o", false);
+	fail_each_allocation("source.c", false);
+	/* Only one, since the kernel is slow to detach. */
+	fail_each_allocation("keep.o,sampler.o,faults/period=1000/", true);
 }
 
 static void each_file_operation_may_fail_or_come_up_short(void **state)
@@ -135,7 +156,7 @@ static void each_step_of_a_uprobe_may_fail(void **state)
 		print_message("skipped: the kernel lacks uprobes\n");
 		skip();
 	}
-	fail_each_allocation("large_mallocs.o");
+	fail_each_allocation("large_mallocs.o", false);
 	fail_each_operation("large_mallocs.o", EINTR);
 	fail_each_operation("large_mallocs.o", EACCES);
 }

@@ -313,14 +313,17 @@ static int ask_system(struct evspec_ctx *ctx, const char *setting, uint64_t *dig
 {
 	struct evspec_cpus *cpus = NULL;
 	long value = 0;
-	int error = evspec_sysctl(setting, &value);
+	int node = 0, error = evspec_sysctl(setting, &value);
 
 	(void)ctx;
 	if (!error)
 		error = evspec_topology_cpus(0, EVSPEC_TOPOLOGY_SOCKET, &cpus);
 	if (!error)
+		error = evspec_topology_id(0, EVSPEC_TOPOLOGY_NODE, &node);
+	if (!error)
 		error = evspec_kallsyms_walk(-1, add_first_symbol, digest);
 	add_bytes(digest, &value, sizeof(value));
+	add_bytes(digest, &node, sizeof(node));
 	/* test_system.c checks the CPUs: sysfs gives nothing of this list to a read of one byte. */
 	evspec_cpus_free(cpus);
 	if (error >= 0)
