@@ -97,6 +97,10 @@ has_faults_in() {
 	touch -c -d @1 .evsel-tool/kallsyms
 	assert_equal "$("$TOOL" script -F ip,sym,symoff)" "$(<first)"
 	assert_equal "$(stat -c %Y .evsel-tool/kallsyms)" 1
+	# A kill may leave half a file on NFS. This one ends in a whole name.
+	truncate -s "$(LC_ALL=C grep -obUaP '_stext.{200}\w*\K\x00' .evsel-tool/kallsyms | awk -F: '{ print $1 + 1; exit }')" \
+		.evsel-tool/kallsyms
+	assert_equal "$("$TOOL" script -F ip,sym,symoff)" "$(<first)"
 	run -0 unshare -m sh -c 'mount --bind /dev/null /proc/kallsyms; "$0" script -F ip,sym' "$TOOL"
 	assert_has "$output" "no kernel symbols"
 }

@@ -17,11 +17,14 @@
 struct saved_header {
 	char boot_id[40];
 	uint64_t symbol_size, count;
+	uint64_t file_size; /* a kill may leave less, where files cannot be made whole at once */
 };
 
-static struct saved_header header_for(uint64_t count)
+static struct saved_header header_for(uint64_t count, uint64_t file_size)
 {
-	struct saved_header header = { .symbol_size = sizeof(struct symbol), .count = count };
+	struct saved_header header = { .symbol_size = sizeof(struct symbol),
+				       .count = count,
+				       .file_size = file_size };
 	char *id = first_line_of("/proc/sys/kernel/random/boot_id");
 
 	snprintf(header.boot_id, sizeof(header.boot_id), "%s", id ?: "");
@@ -37,14 +40,14 @@ bool saved_kallsyms_map(struct symtab *core, const char *folder)
 	char *path = xasprintf("%s/" SAVED_NAME, folder);
 	int fd = open_plain_file(path, O_NOFOLLOW);
 	struct saved_header header = { 0 };
-	struct stat info;
+	struct stat info = { 0 };
 
 	free(path);
 	if (fd < 0)
 		return false;
 
 	bool is_read = !fstat(fd, &info) && read(fd, &header, sizeof(header)) == sizeof(header);
-	struct saved_header wanted = header_for(header.count);
+	struct saved_header wanted = header_for(header.count, info.st_size);
 	char *bytes = MAP_FAILED;
 
 	if (is_read && *wanted.boot_id && !memcmp(&header, &wanted, sizeof(header)) &&
@@ -75,11 +78,13 @@ void saved_kallsyms_write(const struct symtab *core, const char *folder)
 	if (!folder || !core->count)
 		return;
 
-	struct saved_header header = header_for(core->count);
+	size_t symbols_size = core->count * sizeof(struct symbol);
+	struct saved_header header =
+		header_for(core->count, sizeof(header) + symbols_size + core->strings.size);
 	struct bytes file = { 0 };
 
 	bytes_add(&file, &header, sizeof(header));
-	bytes_add(&file, core->symbols, core->count * sizeof(struct symbol));
+	bytes_add(&file, core->symbols, symbols_size);
 	bytes_add(&file, core->strings.data, core->strings.size);
 	cache_write(folder, SAVED_NAME, file.data, file.size);
 	free(file.data);
