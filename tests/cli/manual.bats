@@ -33,12 +33,14 @@ setup() {
 	[ "$examples" -ge 20 ]
 }
 
-@test "every option is in its command's page, or in that on BPF" {
-	local command options option
+@test "every option is in its command's page, or in one that it refers to" {
+	local command options option shared
 	for command in record stat top script report annotate diff explain list snapshot tables; do
 		options=$("$TOOL" $command --help | grep -oE '^ +(-., )?--[a-z0-9_-]+' | grep -oE -- '--.*')
+		shared=evspec-bpf.7
+		[[ $command != report && $command != annotate ]] || shared=evsel-tool-script.1
 		for option in $options; do
-			[ "$option" = --help ] || grep -qE -- "$option\b" "$DOCS"/{evsel-tool-$command.1,evspec-bpf.7}.md ||
+			[ "$option" = --help ] || grep -qE -- "$option\b" "$DOCS"/{evsel-tool-$command.1,$shared}.md ||
 				assert_equal "" "$option in the page of $command"
 		done
 	done
