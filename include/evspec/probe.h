@@ -127,7 +127,7 @@ enum evspec_type_kind {
 	EVSPEC_TYPE_STRUCT, /* also a union or a class */
 };
 
-/* What a pointer points at, or an array is made of. Since 0.2. */
+/* What a pointer points at, or an array is made of. */
 enum evspec_contents {
 	EVSPEC_CONTENTS_UNKNOWN, /* void too; `string` is allowed */
 	EVSPEC_CONTENTS_CHARS,	 /* of one byte */
@@ -148,7 +148,6 @@ struct evspec_variable {
 	const char *fetch;
 	uint64_t bit_offset;	 /* of a member, from the start of the struct, as DWARF 4 counts */
 	unsigned int bit_length; /* of a bit field; else 0 */
-	unsigned int unused;	 /* padding in 0.1, so never read */
 	enum evspec_contents contents;
 };
 
