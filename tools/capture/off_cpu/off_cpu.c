@@ -15,6 +15,9 @@
 /* The rings must not wait for longer, however many threads have fallen asleep. */
 #define PEEK_FOR_NS   (5 * (uint64_t)NS_PER_MS)
 #define MOST_READINGS 512
+/* A reading that took longer was interrupted, so its time is not known. */
+#define READING_NS    100000
+#define READING_TRIES 3
 #define SUMS_EVERY_NS (100 * (uint64_t)NS_PER_MS)
 /* A thread has left its CPU for good within this time of its exit. */
 #define EXIT_NS (10 * (uint64_t)NS_PER_SECOND)
@@ -225,11 +228,27 @@ static void peek_at_sleepers(struct off_cpu *off_cpu)
 	}
 }
 
+static bool read_run_delay(struct off_cpu *off_cpu, struct timed_thread *thread)
+{
+	struct run_delay *delay = &thread->delay;
+
+	for (int i = 0; i < READING_TRIES; i++) {
+		uint64_t began = now(off_cpu), total;
+
+		if (!peek_run_delay(&off_cpu->peeker, thread->pid, thread->tid, &total))
+			break;
+		delay->reading = total;
+		delay->read_at = now(off_cpu);
+		if (delay->read_at - began <= READING_NS)
+			break;
+	}
+	return delay->read_at;
+}
+
 /* A sleep is held for one round at most, which is all that the order of rounds allows. */
 static void read_run_delays(struct off_cpu *off_cpu)
 {
 	struct timed_threads *threads = &off_cpu->threads;
-	uint64_t total;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < threads->listed_count; i++) {
@@ -238,12 +257,8 @@ static void read_run_delays(struct off_cpu *off_cpu)
 		if (!thread || !timed_thread_wants_delay(threads, thread, off_cpu->time))
 			continue;
 		threads->listed[kept++] = thread->tid;
-		if (kept <= MOST_READINGS &&
-		    peek_run_delay(&off_cpu->peeker, thread->pid, thread->tid, &total)) {
-			thread->delay.reading = total;
-			thread->delay.read_at = now(off_cpu);
+		if (kept <= MOST_READINGS && read_run_delay(off_cpu, thread))
 			continue;
-		}
 		if (kept > MOST_READINGS && thread->delay.sleep_count)
 			gaps_add(&off_cpu->events->gaps, GAP_WAKEUPS, 0);
 		timed_thread_settle(threads, thread);
