@@ -83,7 +83,7 @@ void write_total_lines(struct page *page, struct tally all)
 		has_lines |= line->file != NULL;
 	}
 	page->whole = all;
-	if (has_lines)
+	if (count && has_lines)
 		write_totals(page, lines, count, function.tally);
 	else if (!subject->spot_count)
 		page_warn_of_no_lines(page);
