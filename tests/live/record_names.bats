@@ -128,6 +128,14 @@ has_faults_in() {
 	assert_has "$(perf script -F ip,sym)" before
 }
 
+@test "cache: readers look in the one that PERF_BUILDID_DIR names too" {
+	export PERF_BUILDID_DIR=$PWD/elsewhere
+	build before -g
+	record "${FAULTS[@]}" ./app
+	build after
+	assert_has "$("$TOOL" report -d app -s srcline)" "<stdin>:3"
+}
+
 @test "cache: past 2 GiB our oldest copies go, and nothing else" {
 	HOME=$PWD
 	ours=.debug/.evsel-tool/binaries

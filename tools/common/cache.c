@@ -12,6 +12,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#define CHOSEN_CACHE "PERF_BUILDID_DIR"
+
 /* Under sudo the home may be another user's, in which we must leave nothing. */
 static bool is_ours(const char *folder)
 {
@@ -20,14 +22,19 @@ static bool is_ours(const char *folder)
 	return !stat(folder, &info) && S_ISDIR(info.st_mode) && info.st_uid == geteuid();
 }
 
+char *cache_path(void)
+{
+	const char *chosen = getenv(CHOSEN_CACHE);
+
+	return chosen ? xstrdup(chosen) : xasprintf("%s/.debug", getenv("HOME") ?: "");
+}
+
 char *cache_open(void)
 {
-	const char *chosen = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
-
-	if (!chosen && !(home && is_ours(home)))
+	if (!getenv(CHOSEN_CACHE) && !is_ours(getenv("HOME") ?: ""))
 		return NULL;
 
-	char *path = chosen ? xstrdup(chosen) : xasprintf("%s/.debug", home);
+	char *path = cache_path();
 
 	mkdir(path, S_IRWXU);
 	if (is_ours(path))

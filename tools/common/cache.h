@@ -8,7 +8,9 @@
 /* In the cache: what only we read. */
 #define CACHE_OWN_FOLDER ".evsel-tool"
 
-/* The path of perf's cache, or NULL if this user has none. Free it. */
+/* Where perf's cache is, for reading. Free it. */
+char *cache_path(void);
+/* The same for writing, or NULL if this user can have none. */
 char *cache_open(void);
 /* The user's runtime folder, which cache_write() takes too, or NULL. */
 const char *folder_for_this_boot(void);

@@ -4,6 +4,7 @@
  */
 #include "symbols/image.h"
 
+#include "common/cache.h"
 #include "common/memory.h"
 #include "symbols/compressed.h"
 #include "symbols/process_files.h"
@@ -35,7 +36,7 @@ static char *build_id_path(const char *prefix, const struct build_id *id, const 
 
 char *build_id_cache_path(const struct build_id *id, const char *file)
 {
-	char *cache = xasprintf("%s/.debug", getenv("HOME") ?: "");
+	char *cache = cache_path();
 	char *suffix = xasprintf("/%s", file);
 	char *path = build_id_path(cache, id, suffix);
 
