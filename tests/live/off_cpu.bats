@@ -33,6 +33,12 @@ need_kernel_samples() {
 	[ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 1 ] || need_root
 }
 
+# start_pest CPU: it must not be recorded itself, which would hide the kernel's skew.
+start_pest() {
+	taskset -c "$1" "$WAITS" pest 1000000 >/dev/null 3>&- &
+	napper=$!
+}
+
 start_napper() {
 	mkfifo ready
 	"$WAITS" nap 1000000 >ready 3>&- &
@@ -82,9 +88,11 @@ start_napper() {
 # bats test_tags=host
 @test "off-cpu: the rare sleeps of a thread that is often preempted stay sleeps" {
 	[ -e /proc/self/schedstat ] || skip_kernel_lacks CONFIG_SCHED_INFO
-	"$TOOL" record --off-cpu "$WAITS" pest 8 >timed
-	# At least half of eight times 0.5 ms.
-	[ "$(weight . -c pestered --state sleeping)" -ge 2000000 ]
+	cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+	start_pest "$cpu"
+	"$TOOL" record --off-cpu taskset -c "$cpu" "$WAITS" toil 4 >timed
+	# At least half of four times 0.5 ms.
+	[ "$(weight . -c toiler --state sleeping)" -ge 1000000 ]
 }
 
 # bats test_tags=host

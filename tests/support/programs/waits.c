@@ -6,7 +6,8 @@
  *   waits rivals N  two threads spin on one CPU, for N ms of it each
  *   waits rally N   two threads pass a byte to and fro 2 * N times, with slow and fast answers
  *   waits queue N   a thread has N naps, and after each must wait for one that spins
- *   waits pest N    a thread spins and has N naps, while another keeps preempting it
+ *   waits toil N    a thread spins, and has N naps far apart
+ *   waits pest N    a thread has N very short naps, and after each preempts what runs
  *   waits exec N    a second thread sleeps for N ms, and then runs true(1)
  *   waits nap N     prints "ready", and then a second thread sleeps while the first has N naps
  */
@@ -140,18 +141,17 @@ static void *hog(void *unused)
 static void *spin_and_nap(void *unused)
 {
 	for (long i = 0; i <= count; i++) {
-		for (int64_t end = now() + 100000000; now() < end;)
+		for (int64_t end = now() + (i < count ? 300000000 : 50000000); now() < end;)
 			continue;
 		if (i < count)
 			usleep(500);
 	}
-	is_done = true;
 	return unused;
 }
 
 static void *pester(void *unused)
 {
-	while (!is_done)
+	for (long i = 0; i < count; i++)
 		usleep(50);
 	return unused;
 }
@@ -224,7 +224,8 @@ int main(int argc, char **argv)
 		{ "rivals", { { "rival1", spin }, { "rival2", spin } } },
 		{ "rally", { { "server", serve }, { "answerer", answer } } },
 		{ "queue", { { "queuer", queue_up }, { "hog", hog } } },
-		{ "pest", { { "pestered", spin_and_nap }, { "pest", pester } } },
+		{ "toil", { { "toiler", spin_and_nap } } },
+		{ "pest", { { "pest", pester } } },
 		{ "exec", { { "execer", sleep_and_exec } } },
 		{ "nap", { { "sleeper", sleep_through }, { "napper", take_naps } } },
 	};
