@@ -6,6 +6,7 @@
 #include "fuzz/run_command.h"
 #include "symbols/short_names.h"
 #include "symbols/sources.h"
+#include "symbols/spellings.h"
 
 #include <evspec/evspec.h>
 
@@ -47,12 +48,13 @@ static void shorten_names(const struct input *input)
 	for (size_t i = 0; i < count; i++) {
 		struct bytes cut = { 0 };
 
-		assert(function_is_named(all[i], all[i]->shown));
+		assert(function_fit(all[i], all[i]->shown) == FIT_NAME);
 		assert(all[i] == all[0] || strcmp(all[i]->shown, all[0]->shown) != 0);
 		bytes_add_printable(&cut, all[i]->shown);
 		name_cut(&cut, CUT_COLUMNS);
 		assert(evspec_text_width(bytes_text(&cut), SIZE_MAX) <= CUT_COLUMNS);
-		function_is_named(all[0], bytes_text(&cut));
+		function_fit(all[0], bytes_text(&cut));
+		function_fit(all[i], all[0]->text);
 		free(cut.data);
 	}
 	free(all);
@@ -145,6 +147,7 @@ static const struct {
 	{ "--column-widths", take_report_option },
 	{ "--field-separator", take_report_option },
 	{ "--sort", take_report_option },
+	{ "--symbols", take_report_option },
 	{ "--time", take_report_option },
 	{ "--fields", take_script_fields },
 };

@@ -45,6 +45,7 @@ done <<-'END'
 	--column-widths 3,0,20
 	--field-separator ,
 	--sort comm,dso,symbol,srcline,state,cpu,.pid/raw
+	--symbols a::f<int>(int) const,__memcpy_avx,f.cold,chrun
 	--time 0.000000002,1
 	--fields +srcline,-period,sw:ip,sym
 END
