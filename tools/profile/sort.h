@@ -15,10 +15,10 @@ struct sort_key {
 	uint64_t splits_by;			    /* as in struct profile */
 	struct labeller label;
 	uint64_t needs;		 /* PERF_SAMPLE_ bits, of which the samples must hold one */
-	bool needs_waits;	 /* in the recording, though it labels the other samples too */
 	const char *recorded_by; /* the option of record that adds it */
 	enum frame_detail detail;
-	bool is_summed; /* its label is a number, and a row shows its samples' sum */
+	bool needs_waits; /* in the recording, though it labels the other samples too */
+	bool is_summed;	  /* its label is a number, and a row shows its samples' sum */
 };
 
 struct sort_order {

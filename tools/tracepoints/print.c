@@ -179,7 +179,7 @@ void tracepoint_print_field(struct tracepoint *tracepoint, const char *name, boo
 	if (conversions)
 		search.copy = memcpy(xcalloc(1, size + 1), raw, size);
 	tracepoint_each_field(tracepoint, raw, size, look_at, &search);
-	if (search.copy && search.found.name && search.found.kind != FIELD_TEXT) {
+	if (conversions && search.found.name && search.found.kind != FIELD_TEXT) {
 		tracepoint_print(tracepoint, search.copy, size, out);
 		is_shown = keep_value(out, start, name, conversions);
 	}
