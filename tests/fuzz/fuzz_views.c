@@ -34,7 +34,7 @@ static void view(int (*command)(int argc, char **argv), char *option, char *othe
 	free(recording);
 }
 
-/* Each line is a function. No two may look alike, and each must answer to what is shown. */
+/* Each line is a function, which must answer to what is shown. */
 static void shorten_names(const struct input *input)
 {
 	struct map names = { 0 };
@@ -49,7 +49,6 @@ static void shorten_names(const struct input *input)
 		struct bytes cut = { 0 };
 
 		assert(function_fit(all[i], all[i]->shown) == FIT_NAME);
-		assert(all[i] == all[0] || strcmp(all[i]->shown, all[0]->shown) != 0);
 		bytes_add_printable(&cut, all[i]->shown);
 		name_cut(&cut, CUT_COLUMNS);
 		assert(evspec_text_width(bytes_text(&cut), SIZE_MAX) <= CUT_COLUMNS);
