@@ -10,7 +10,16 @@
 int evs_read_cpu_list(const struct evs_reader *in, const char *name,
 		      const struct evspec_cpus **cpus)
 {
-	return evs_read_cpus(in, cpus, EVS_CPU_FOLDER "/%s", name);
+	const struct evspec_cpus *read;
+	int error = evs_read_cpus(in, &read, EVS_CPU_FOLDER "/%s", name);
+
+	if (error)
+		return error;
+	/* Every machine has a CPU, so this is a snapshot's file that has lost its text. */
+	if (!evspec_cpus_count(read))
+		return -ENOENT;
+	*cpus = read;
+	return 0;
 }
 
 int evs_read_pmu_cpus(const struct evs_reader *in, const char *name,

@@ -130,6 +130,12 @@ put_topology() {
 	assert_equal "$(on saved "[.events[].name] + $VALUES" -M demo_smt --metric n=num_cores --counts - <<<'{"cycles": 12}')" '["cycles",3,4]'
 }
 
+@test "a snapshot whose list of CPUs is empty gives no value, rather than 0" {
+	put_topology
+	: >server/sys/devices/system/cpu/online
+	assert_equal "$(on server "$VALUES" --metric 'n=#num_cores' --counts - <<<'{}')" '["this snapshot does not tell #num_cores"]'
+}
+
 @test "a snapshot without the topology gives no value, rather than a guess" {
 	assert_equal "$(on icelake-server "$VALUES" -M demo_smt --metric 'p=#has_pmem' --counts - <<<'{"cycles": 12}')" \
 		'["this snapshot does not tell #smt_on","this snapshot does not tell #has_pmem"]'
