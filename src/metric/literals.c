@@ -100,8 +100,8 @@ static int read_cpu_count(const struct evs_reader *in, bool online_only, uint64_
 	const struct evspec_cpus *cpus;
 	int error = evs_read_cpu_list(in, online_only ? "online" : "present", &cpus);
 
-	if (error || !cpus->count)
-		return error ? error : -ENOENT;
+	if (error)
+		return error;
 	*count = online_only ? cpus->count : (uint64_t)cpus->ranges[cpus->range_count - 1].last + 1;
 	return 0;
 }
