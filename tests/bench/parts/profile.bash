@@ -7,16 +7,28 @@ compile="g++ -O2 -c $subjects/words.cc"
 line profile ours perf 'times as fast' aim
 # shellcheck disable=SC2086 # a command
 quietly $perf record -e cpu-clock -F 999 --call-graph dwarf,32768 -o dwarf.data $compile
-take_turns 3 1 "$programs/usage alone 1 $compile" 1 "$tool record -g -o ours.data $programs/usage recorded 1 $compile"
-samples=$(samples_in ours.data)
-# Noise only adds, and here it is larger than what is measured.
-fastest() {
-	sort -g "$1" | sed -n '1s/ .*//p'
+# slowdown OPTION...: by how many percent recording adds to the job's CPU time. A plain run shares its
+# CPU, so both meet the same noise, which is larger than what is measured.
+slowdown() {
+	local cpu plain
+	cpu=$(taskset -pc $$ | grep -oE '[0-9]+$')
+	for _ in 1 2 3; do
+		# shellcheck disable=SC2086 # a command
+		taskset -c "$cpu" time -f '%U %S' -o alone $compile -o /dev/null &
+		plain=$!
+		# shellcheck disable=SC2086
+		quietly "$tool" record "$@" -o slowed.data taskset -c "$cpu" time -f '%U %S' -o recorded $compile
+		wait $plain
+		paste alone recorded | awk '{ print 100 * (($3 + $4) / ($1 + $2) - 1) }'
+	done | sort -g | sed -n 2p
 }
-at_most "record -g of g++ -O2: it is slower by" "$(value "100 * ($(fastest recorded) / $(fastest alone) - 1)")" 5 %
+at_most "record -g of g++ -O2: it is slower by" "$(slowdown -g)" 5 %
+printf '# its floor, the same rate with no stacks: %.1f%%\n' "$(slowdown -F 999)"
+take_turns 1 1 "$tool record -g -o ours.data $compile"
+samples=$(samples_in ours.data)
 at_most "the file, for each of $samples samples" "$(value "$(stat -c %s ours.data) / $samples")" 1000 bytes
 echo "# perf's: $(($(stat -c %s dwarf.data) / $(samples_in dwarf.data))) bytes; the recorder's CPU time:" \
-	"$(shown "$(value "${cpus[1]} / $samples")") a sample"
+	"$(shown "$(value "${cpus[0]} / $samples")") a sample"
 "$programs/unwind_cost" dwarf.data >cost
 read -r first warm frames <cost
 at_most "unwinding a warm sample of $frames frames" "$(value "$warm * 1e6")" 10 us
