@@ -85,9 +85,11 @@ rows() {
 	need_program perf
 	record --switch-events -I --user-regs -e page-faults:u -c 20 sh -c "$BATS_FILE_TMPDIR/app; :"
 	options=(-i perf.data --show-{task,mmap,switch}-events -F 'tid,time,iregs,uregs')
-	"$TOOL" script "${options[@]}" | tr -s ' ' | sort >ours
+	# Newer perf pads an id to more columns.
+	squeezed() { awk '{ $1 = $1; print }' | sort; }
+	"$TOOL" script "${options[@]}" | squeezed >ours
 	for wanted in FORK 'COMM exec: app' MMAP2 'SWITCH OUT' 'SWITCH IN' ABI:; do
 		grep -q "$wanted" ours
 	done
-	diff <(perf script "${options[@]}" | tr -s ' ' | sort) ours
+	diff <(perf script "${options[@]}" | squeezed) ours
 }
