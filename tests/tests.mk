@@ -1,6 +1,7 @@
 # `make check`: cmocka programs from tests/unit, and the bats files of tests/cli and tests/live.
 
-CHECK_PACKAGES += bats libcmocka-dev lld linux-perf jq strace locales libcap2-bin
+CHECK_PACKAGES += bats libcmocka-dev lld linux-perf jq strace locales libcap2-bin \
+	binutils-aarch64-linux-gnu
 
 UNIT_TESTS    := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_PROGRAMS := $(patsubst tests/support/%.c,$(BUILD)/tests/%,$(wildcard tests/support/programs/*.c))
