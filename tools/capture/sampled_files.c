@@ -110,13 +110,9 @@ static struct image *copy_to_memory(const struct image *file)
 
 static struct image *copy_to_cache(const struct image *file, const char *cache)
 {
-	char hex[BUILD_ID_TEXT_SIZE];
 	bool is_new = cache_add(cache, file->path, &file->build_id, file->bytes, file->size,
 				file->status.st_mtim);
-
-	build_id_text(&file->build_id, hex);
-
-	char *path = xasprintf("%s/.build-id/%.2s/%s/elf", cache, hex, hex + 2);
+	char *path = build_id_cache_path(&file->build_id, "elf");
 	struct image *copy = image_if_it_is(image_open(file->settings, path), &file->build_id);
 
 	free(path);
@@ -136,9 +132,7 @@ static bool was_overwritten(const struct image *file)
 	struct stat now;
 
 	return !stat(file->path, &now) && now.st_dev == then->st_dev &&
-	       now.st_ino == then->st_ino &&
-	       (now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
-		now.st_mtim.tv_nsec != then->st_mtim.tv_nsec);
+	       now.st_ino == then->st_ino && nanoseconds(now.st_mtim) != nanoseconds(then->st_mtim);
 }
 
 struct image *sampled_file_copy(const struct image *file, const char *cache)

@@ -43,6 +43,11 @@ size_t terminal_width(void)
 	return columns > 0 ? columns : USUAL_WIDTH;
 }
 
+size_t width_of(const char *text)
+{
+	return evspec_text_width(text, SIZE_MAX);
+}
+
 /* The bytes of the longest start of `text` that fits into `columns`. */
 static size_t fitting_length(const char *text, size_t columns)
 {
@@ -69,7 +74,7 @@ static void cut_after(struct bytes *line, size_t columns, size_t head_columns)
 	size_t tail = fitting_length(text, width - tail_columns);
 
 	/* The cut fell within a wide character. */
-	if (evspec_text_width(text + tail, SIZE_MAX) > tail_columns)
+	if (width_of(text + tail) > tail_columns)
 		tail += evspec_utf8_length(text + tail) ?: 1;
 
 	char *rest = xstrdup(text + tail);

@@ -8,6 +8,8 @@
 
 /* Its columns now, also while a pager runs; 0 if standard output is no terminal. */
 size_t terminal_width(void);
+/* The columns that a text takes. */
+size_t width_of(const char *text);
 /* Cuts a line of printable text to `columns`, the last of which is then an ellipsis. 0 is no limit.
  */
 void line_cut(struct bytes *line, size_t columns);

@@ -45,8 +45,7 @@ static struct file_state state_of(const char *path)
 	if (!path || stat(path, &info))
 		return (struct file_state){ 0 };
 	return (struct file_state){ info.st_dev, info.st_ino, info.st_size,
-				    (uint64_t)info.st_ctim.tv_sec * NS_PER_SECOND +
-					    info.st_ctim.tv_nsec };
+				    nanoseconds(info.st_ctim) };
 }
 
 /* NULL if this subject is not to be saved. */

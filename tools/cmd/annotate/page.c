@@ -48,11 +48,10 @@ void page_warn(struct page *page, const char *format, ...)
 
 void page_warn_of_no_lines(struct page *page)
 {
-	struct dso *dso = page->subject->frame.dso;
+	struct lines_lack lack = lines_lack(page->subject->frame.dso);
 
-	if (lines_lack(dso).why)
-		page_warn(page, "No source lines: %s (%s)", lines_lack(dso).why,
-			  lines_lack(dso).remedy);
+	if (lack.why)
+		page_warn(page, "No source lines: %s (%s)", lack.why, lack.remedy);
 }
 
 void page_add_titles(struct page *page)
@@ -73,7 +72,7 @@ void page_add_numbers(struct page *page, struct tally tally)
 	page_printf(page, "  ");
 }
 
-/* A copy in the cache is younger than its build. */
+/* A copy that perf has cached may be younger than its build. */
 static struct timespec built_by(const struct page *page)
 {
 	struct timespec made = dso_code(page->subject->frame.dso)->status.st_mtim;

@@ -9,7 +9,6 @@
 #include "symbols/lines.h"
 #include "symbols/short_names.h"
 
-#include <evspec/diag.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -275,11 +274,6 @@ static void write_values(const struct table *table, const struct entry *entry)
 	for (size_t i = 0; i < table->order.count; i++)
 		csv_put_text(&csv, entry ? entry->row->cells[i] : table->order.keys[i]->title);
 	fputc('\n', table->out);
-}
-
-static size_t width_of(const char *text)
-{
-	return evspec_text_width(text, SIZE_MAX);
 }
 
 static void add_key_cell(struct table *table, size_t key, const char *text)

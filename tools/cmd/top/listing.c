@@ -44,8 +44,7 @@ static const char *cell_of(const struct listing *listing, const struct row *row,
 static void measure(struct listing *listing, const struct row *row)
 {
 	for (size_t i = 0; i < listing->options->order.count; i++)
-		listing->widths[i] = MAX(listing->widths[i],
-					 evspec_text_width(cell_of(listing, row, i), SIZE_MAX));
+		listing->widths[i] = MAX(listing->widths[i], width_of(cell_of(listing, row, i)));
 }
 
 static bool is_found(const struct listing *listing, const struct row *row, const char *search)

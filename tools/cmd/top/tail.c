@@ -2,6 +2,7 @@
 #include "cmd/top/tail.h"
 
 #include "common/memory.h"
+#include "common/terminal.h"
 
 #include <evspec/diag.h>
 #include <inttypes.h>
@@ -82,7 +83,7 @@ static const char *take_line(const char *at, const char *end, struct bytes *line
 
 	for (line->size = 0; at < end && *at != '\n'; at += decoration_length(at) ?: 1) {
 		if (*at == '\t') {
-			size_t width = evspec_text_width(bytes_text(line) + since_tab, SIZE_MAX);
+			size_t width = width_of(bytes_text(line) + since_tab);
 
 			bytes_add_padded(line, "", 0, TAB_WIDTH - width % TAB_WIDTH, ' ');
 			since_tab = line->size;

@@ -54,11 +54,6 @@ struct table {
 	struct bytes line, cell;
 };
 
-static size_t width_of(const char *text)
-{
-	return evspec_text_width(text, SIZE_MAX);
-}
-
 static size_t asked_width(const struct table *table, size_t column)
 {
 	return column < table->settings->width_count ? table->settings->widths[column] : 0;
