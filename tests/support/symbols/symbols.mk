@@ -1,4 +1,3 @@
 # The tests of probes compile programs in four languages, and read Debian's debug file of libc.
 
-CHECK_PACKAGES += systemtap-sdt-dev libc6-dbg
-CI_PACKAGES    += golang-go rustc
+CHECK_PACKAGES += systemtap-sdt-dev libc6-dbg golang-go rustc
